@@ -1,0 +1,112 @@
+// Package reason names what became of a URL. One list serves the log, the
+// summary, the metrics and the console.
+package reason
+
+// Reason is the outcome of a request, or why none was sent.
+type Reason string
+
+// Outcomes of a request.
+const (
+	Sent         Reason = "sent" // no answer is on record yet
+	NotSent      Reason = "not_sent"
+	OK           Reason = "ok"
+	NotModified  Reason = "not_modified"
+	Redirected   Reason = "redirected"
+	NoData       Reason = "no_data"
+	Filtered     Reason = "filtered"
+	NoIndex      Reason = "noindex"
+	NotHTML      Reason = "not_html"
+	Gone         Reason = "gone"
+	Refused      Reason = "refused"
+	Throttled    Reason = "throttled"
+	Challenge    Reason = "challenge"
+	ServerError  Reason = "server_error"
+	HTTPError    Reason = "http_error"
+	Timeout      Reason = "timeout"
+	NetworkError Reason = "network_error"
+	TooLarge     Reason = "too_large"
+	Unreadable   Reason = "unreadable"
+	BadRedirect  Reason = "bad_redirect"
+	Interrupted  Reason = "interrupted"
+)
+
+// Reservations, found before or after a request.
+const (
+	TDMReserved   Reason = "tdm_reserved"
+	NoAI          Reason = "noai"
+	UsageReserved Reason = "usage_reserved"
+)
+
+// Decisions not to request.
+const (
+	Disallowed        Reason = "robots_disallowed"
+	RobotsUnreachable Reason = "robots_unreachable"
+	TDMUnreachable    Reason = "tdmrep_unreachable"
+	DelayTooLong      Reason = "crawl_delay_too_long"
+	OptedOut          Reason = "opted_out"
+	Paused            Reason = "paused"
+	Cooldown          Reason = "cooldown"
+	Blocked           Reason = "blocked"
+	PrivateAddress    Reason = "private_address"
+	NoContact         Reason = "no_contact"
+	CannotSend        Reason = "cannot_send"
+	Excluded          Reason = "excluded"
+	OverBudget        Reason = "over_budget"
+	BadLink           Reason = "bad_link"
+	HasInterface      Reason = "has_interface"
+)
+
+var explanations = map[Reason]string{
+	Sent:              "sent, no answer yet",
+	NotSent:           "not sent: the permit ran out first",
+	OK:                "read",
+	NotModified:       "unchanged since the last visit",
+	Redirected:        "redirected",
+	NoData:            "read, but without schema.org data",
+	Filtered:          "read, but the profile keeps none of its data",
+	NoIndex:           "marked noindex",
+	NotHTML:           "not an HTML page",
+	Gone:              "gone (404 or 410)",
+	Refused:           "refused by the site (401, 403 or 451)",
+	Throttled:         "the site asked to slow down (429 or 503)",
+	Challenge:         "the site answered with a challenge",
+	ServerError:       "server error",
+	HTTPError:         "unexpected status",
+	Timeout:           "no whole answer in time",
+	NetworkError:      "network failure",
+	TooLarge:          "past a size limit",
+	Unreadable:        "the answer could not be read",
+	BadRedirect:       "a redirect that loops, goes on too long or leads nowhere",
+	Interrupted:       "the worker stopped during the request",
+	TDMReserved:       "text and data mining is reserved",
+	NoAI:              "marked noai",
+	UsageReserved:     "reserved by Content-Usage or Content-Signal",
+	Disallowed:        "forbidden by robots.txt",
+	RobotsUnreachable: "robots.txt could not be read",
+	TDMUnreachable:    "tdmrep.json could not be read",
+	DelayTooLong:      "Crawl-delay is above an hour",
+	OptedOut:          "the owner opted out",
+	Paused:            "the host is paused",
+	Cooldown:          "the host is cooling down",
+	Blocked:           "the host blocks the bot",
+	PrivateAddress:    "a private address (--allow-private admits a seed's)",
+	NoContact:         "a bot with a name of its own needs bot.contact to reach public hosts",
+	CannotSend:        "the signing key or source address cannot be used",
+	Excluded:          "left out by a pattern",
+	OverBudget:        "past the page budget (--max-pages)",
+	BadLink:           "a link with user info, or longer than 8 KiB",
+	HasInterface:      "the site's interface is read in place of its pages",
+}
+
+// Explain returns the reason in words.
+func (r Reason) Explain() string { return explanations[r] }
+
+// Read reports whether the page's content was seen and could be used.
+func (r Reason) Read() bool {
+	return r == OK || r == NotModified || r == NoData || r == Filtered || r == NoIndex
+}
+
+// Forbids reports whether the site does not want the page's data used.
+func (r Reason) Forbids() bool {
+	return r == TDMReserved || r == NoAI || r == UsageReserved || r == Disallowed || r == OptedOut || r == NoIndex
+}
