@@ -1,0 +1,21 @@
+// Package excerpt makes foreign text fit to be quoted in a log or a message.
+package excerpt
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Of returns s as one line of valid UTF-8 without control characters. Text
+// beyond limit bytes is replaced by an ellipsis.
+func Of(s string, limit int) string {
+	if len(s) > limit {
+		s = strings.ToValidUTF8(s[:limit], "") + "…"
+	}
+	return strings.Clone(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, s))
+}
