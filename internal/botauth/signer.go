@@ -61,6 +61,9 @@ func NewSigner(keys *Keyring, signing profile.Signing) (*Signer, error) {
 	return s, nil
 }
 
+// String keeps the private keys out of a log line that prints the signer.
+func (s *Signer) String() string { return s.origin.String() + " " + s.keys.String() }
+
 // AgentOrigin returns the origin of signing.AgentURL, where verifiers look for
 // DirectoryPath. The URL's own path does not count.
 func AgentOrigin(signing profile.Signing) (*url.URL, error) {
