@@ -21,12 +21,14 @@ const (
 )
 
 // anchor goes before pattern and path, because the library would let a pattern
-// match anywhere. It occurs nowhere else: weburl.MatchForm escapes ^.
-const anchor = "/^"
+// match anywhere. It occurs nowhere else: weburl.MatchForm escapes <.
+const anchor = "/<"
 
 var (
 	encodeInQuery = strings.NewReplacer(":", "%3A", "/", "%2F")
 	decodeInQuery = strings.NewReplacer("%3A", ":", "%2F", "/")
+	encodeMarks   = strings.NewReplacer(`\`, "%5C", "^", "%5E", "`", "%60", "{", "%7B", "|", "%7C", "}", "%7D")
+	decodeMarks   = strings.NewReplacer("%5C", `\`, "%5E", "^", "%60", "`", "%7B", "{", "%7C", "|", "%7D", "}")
 )
 
 // Patterns is a list of robots.txt path patterns: prefixes in which * stands for
@@ -112,18 +114,23 @@ func (p *pattern) matches(path *pathIndex) bool {
 }
 
 // spellings returns the path as given and, where they differ, with all : and /
-// in its query encoded and decoded. Sites write rules in either way.
+// in its query encoded and decoded. Sites write rules in either way. The same
+// goes for marks like |, which weburl escapes in a path and leaves in a query.
 func spellings(pathQuery string) []*pathIndex {
 	if pathQuery == "" || pathQuery[0] == '?' {
 		pathQuery = "/" + pathQuery
 	}
 	given := weburl.MatchForm(pathQuery)
 	paths := []*pathIndex{{text: given}}
-	if path, query, ok := strings.Cut(given, "?"); ok {
-		for _, replacer := range []*strings.Replacer{encodeInQuery, decodeInQuery} {
-			if other := replacer.Replace(query); other != query {
-				paths = append(paths, &pathIndex{text: path + "?" + other})
-			}
+	path, _, _ := strings.Cut(given, "?")
+	query := given[len(path):]
+	for _, other := range []string{
+		path + encodeInQuery.Replace(query),
+		path + decodeInQuery.Replace(query),
+		decodeMarks.Replace(path) + encodeMarks.Replace(query),
+	} {
+		if other != given {
+			paths = append(paths, &pathIndex{text: other})
 		}
 	}
 	return paths

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,9 @@ const MaxSize = 512 << 10
 
 // maxDelay stands for any longer Crawl-delay, and leaves room for arithmetic.
 const maxDelay = 100 * 365 * 24 * time.Hour
+
+// dottedPath captures the path and query of a URL that may have a dot segment.
+var dottedPath = regexp.MustCompile(`^(?:[^/]*//)?[^/?#]*((?:/[^?#]*)?/\.[^#]*)`)
 
 // Rules is what one robots.txt says to one bot. It is safe for concurrent use.
 type Rules struct {
@@ -93,7 +97,8 @@ func (r *Rules) CheckPath(pathQuery string) Verdict {
 	return Verdict{Allowed: true}
 }
 
-// CheckRaw is Check for a URL as typed, or a path that starts with /.
+// CheckRaw is Check for a URL as typed, or a path that starts with /. One
+// with dot segments must be allowed both as written and with them resolved.
 func (r *Rules) CheckRaw(rawURL string) (Verdict, error) {
 	if rawURL = strings.TrimSpace(rawURL); strings.HasPrefix(rawURL, "/") {
 		rawURL = "http://path.invalid" + rawURL
@@ -105,7 +110,13 @@ func (r *Rules) CheckRaw(rawURL string) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	return r.Check(u), nil
+	verdict := r.Check(u)
+	if written := dottedPath.FindStringSubmatch(rawURL); verdict.Allowed && written != nil {
+		if asWritten := r.CheckPath(written[1]); !asWritten.Allowed {
+			return asWritten, nil
+		}
+	}
+	return verdict, nil
 }
 
 // CrawlDelay returns the pause asked of this bot, or 0. It saturates at 100 years.

@@ -21,7 +21,9 @@ var (
 	keptInPath  = setOf(unreservedChars + "!$&'()*+,;=:@/[]")
 	keptInQuery = setOf(unreservedChars + "!$&()*+,;=:@/[]?\\^`{|}")
 	// The delimiters, which mean something else once escaped.
-	keptInMatch = setOf(unreservedChars + "!&()+,;=:@/?")
+	keptInPatterns = setOf(unreservedChars + "!&()+,;=:@/?")
+	// Those, and the marks that search engines do not equate with their escapes.
+	keptInMatch = setOf(unreservedChars + "!&()+,;=:@/?\\^`{|}")
 )
 
 func setOf(members string) (set byteSet) {
@@ -42,8 +44,8 @@ func (set *byteSet) holdsAll(s string) bool {
 
 // MatchForm spells a path and query, or a literal part of a pattern, in the one
 // way in which the two are compared (RFC 9309, section 2.2.2). Unreserved
-// characters are bare, delimiters stay as written, and all else is escaped in
-// upper case, including * and $.
+// characters are bare, delimiters and \^`{|} stay as written, and all else is
+// escaped in upper case, including * and $.
 func MatchForm(s string) string { return escape(s, &keptInMatch) }
 
 func escape(s string, kept *byteSet) string {

@@ -115,10 +115,10 @@ func (p *pattern) mayEndBefore(rest string) bool {
 	return p.end == 0 || rest == "" || p.end == '^' && strings.IndexByte("/?&;=.", rest[0]) >= 0
 }
 
-// foldCase is MatchForm in lower case, with letters beyond ASCII decoded so
-// that they are lowered too.
+// foldCase normalises escapes and lowers the case. Letters beyond ASCII are
+// decoded, so that they are lowered too.
 func foldCase(s string) string {
-	if s = MatchForm(s); !strings.Contains(s, "%") {
+	if s = escape(s, &keptInPatterns); !strings.Contains(s, "%") {
 		return strings.ToLower(s)
 	}
 	decoded := make([]byte, 0, len(s))

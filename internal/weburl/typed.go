@@ -113,15 +113,10 @@ func looksLikeSite(name string) bool {
 	return listed || strings.Contains(suffix, ".") || slices.Contains(localTLDs, name[dot+1:]) || isIP(name)
 }
 
-var userInfo = regexp.MustCompile(`//[^/\s]*@|[^/\s:,;]*:[^/\s]*@`)
+// userInfo finds what stands before an @: after //, or from a name and colon on.
+// A password as typed may hold anything, slashes and spaces too.
+var userInfo = regexp.MustCompile(`(//)[^/]*@|(//)[^/:]*:.*@|[^/\s:,;]*:[^/].*@`)
 
 // Redact hides the user names and passwords of any URLs in text, so that
 // refused input can be shown.
-func Redact(text string) string {
-	return userInfo.ReplaceAllStringFunc(text, func(found string) string {
-		if strings.HasPrefix(found, "//") {
-			return "//***@"
-		}
-		return "***@"
-	})
-}
+func Redact(text string) string { return userInfo.ReplaceAllString(text, "${1}${2}***@") }
