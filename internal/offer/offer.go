@@ -126,8 +126,10 @@ func (o Offer) Rule() string {
 // Validity returns the instants at which the offer begins and expires, each
 // zero if open. A date counts in UTC, and an offer is valid through its last day.
 func (o Offer) Validity() (from, until time.Time) {
-	return instant(o.ValidFrom, 0), instant(o.ValidUntil, 24*time.Hour)
+	return instant(o.ValidFrom, 0), expiry(o.ValidUntil)
 }
+
+func expiry(validUntil string) time.Time { return instant(validUntil, 24*time.Hour) }
 
 // instant reads an RFC 3339 time, or a date and the given time into that day.
 func instant(value string, intoDay time.Duration) time.Time {

@@ -1,9 +1,185 @@
 package offer
 
-import "github.com/galateo-crawler/galateo/internal/extract"
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
+)
+
+// MinimumTerm is the name of the additionalProperty that holds a minimum term,
+// for which schema.org has no property.
+const MinimumTerm = "minimum_term"
+
+var (
+	// minimumTermNames are compared without case, spaces or punctuation.
+	minimumTermNames = set("minimumterm minimumcontractterm contractterm mindestlaufzeit mindestvertragsdauer " +
+		"mindestvertragslaufzeit vertragslaufzeit duréeminimale duréedengagement durataminima")
+	availabilities = func() map[string]string {
+		names := map[string]string{"oos": "OutOfStock"}
+		for name := range set("InStock OutOfStock SoldOut Discontinued PreOrder PreSale BackOrder " +
+			"LimitedAvailability OnlineOnly InStoreOnly MadeToOrder Reserved") {
+			names[strings.ToLower(name)] = name
+		}
+		return names
+	}()
+)
+
+// candidate is an offer as one record states it.
+type candidate struct {
+	Offer
+	record   int
+	readings []string // what an ambiguous price may mean
+	words    []string // of the name and the variant
+
+	termsHash, wholeHash string // order twins, and are made when needed
+}
 
 // Read returns the offers in the records of one page or file, ordered by Key.
-func Read(records []extract.Record, origin Origin) []Offer { return nil }
+// A price that several syntaxes give is one offer with several sources. Where
+// they give different prices, each is returned, with the doubt SourcesDisagree.
+func Read(records []extract.Record, origin Origin) []Offer {
+	var candidates []*candidate
+	for i, record := range Trim(records) {
+		for _, c := range readRecord(record, origin) {
+			c.record, c.words = i, words(c.Name+" "+c.Variant)
+			candidates = append(candidates, c)
+		}
+	}
+	if len(candidates) == 0 {
+		return nil
+	}
+	offers := withKeys(merge(candidates))
+	for i := range offers {
+		o := &offers[i]
+		o.Provider = cmp.Or(origin.Provider, o.Provider)
+		if o.Doubt == "" && o.Currency == "" {
+			o.Doubt = NoCurrency
+		}
+	}
+	return offers
+}
 
-// Trim keeps only offers and what names them.
-func Trim(records []extract.Record) []extract.Record { return nil }
+// readRecord reads a trimmed record: a subject with its offers, or one offer alone.
+func readRecord(record extract.Record, origin Origin) (found []*candidate) {
+	subject, offers := record.Data, list(record.Data["offers"])
+	if offers == nil {
+		subject, offers = nil, []any{record.Data}
+	}
+	source := Source{URL: origin.URL, Syntax: record.Syntax, Rule: record.Rule, Credit: origin.Credit}
+	exact := map[string]bool{}
+	for _, value := range offers {
+		offer, _ := value.(object)
+		prices, fees := choose(partsOf(offer), origin.Now)
+		for _, price := range prices {
+			c := &candidate{Offer: priced(price, fees, source), readings: price.readings}
+			c.name(subject, offer, price, len(prices) > 1)
+			c.readTerms(offer)
+			exact[c.Price] = exact[c.Price] || !c.FromPrice
+			found = append(found, c)
+		}
+	}
+	// An aggregate's lowest price adds nothing to the offer that has that price.
+	return slices.DeleteFunc(found, func(c *candidate) bool { return c.FromPrice && c.Price != "" && exact[c.Price] })
+}
+
+// priced makes an offer of a price and its fees.
+func priced(p part, fees []part, source Source) Offer {
+	o := Offer{
+		Price: p.amount, FromPrice: p.from, HighPrice: p.high, RegularPrice: p.regular, Currency: p.currency,
+		Period: p.period, PeriodInferred: p.inferred, Unit: p.unit, PriceAfter: p.after, IntroDuration: p.introDuration,
+		VATIncluded: p.vat, ValidFrom: p.validFrom, ValidUntil: p.validTo, Terms: p.unreadDates,
+	}
+	for i, step := range p.steps {
+		if i == 0 {
+			o.PriceAfter, o.IntroDuration = step.amount, cmp.Or(step.starts, p.term())
+		} else {
+			o.Terms = joinTerms(o.Terms, map[string]string{"price_after_" + step.starts: step.amount})
+		}
+	}
+	if o.PriceAfter == "" && len(p.steps) == 0 {
+		o.MinimumTerm = p.term()
+	}
+	for _, fee := range fees {
+		o.Fees = append(o.Fees, Fee{Name: fee.name, Price: fee.amount})
+	}
+	slices.SortFunc(o.Fees, func(a, b Fee) int { return cmp.Or(cmp.Compare(a.Name, b.Name), compareAmounts(a.Price, b.Price)) })
+
+	texts := []string{p.text}
+	for i, other := range slices.Concat([]part{p}, p.steps, fees) {
+		if other.amount == "" {
+			if o.Doubt = AmbiguousAmount; i > 0 {
+				texts = append(texts, other.text)
+			}
+		} else if other.disputed || differ(o.Currency, other.currency) {
+			o.Doubt = cmp.Or(o.Doubt, SourcesDisagree)
+		}
+		o.Currency = cmp.Or(o.Currency, other.currency)
+	}
+	source.Text = strings.Join(texts, "; ")
+	o.Sources = []Source{source}
+	return o
+}
+
+// name fills in what the offer is for, and who makes it.
+func (o *Offer) name(subject, offer object, price part, oneOfSeveral bool) {
+	o.Name = cmp.Or(text(subject["name"]), text(offer["name"]), price.name)
+	labels := []string{text(offer["name"]), text(subject["color"]), text(subject["size"]), price.condition}
+	if oneOfSeveral {
+		labels = append(labels, price.name)
+	}
+	if condition := lastSegment(text(offer["itemCondition"])); !strings.HasPrefix(strings.ToLower(condition), "new") {
+		labels = append(labels, strings.TrimSuffix(condition, "Condition"))
+	}
+	o.Variant = strings.Join(slices.DeleteFunc(slices.Compact(labels), func(label string) bool {
+		return label == "" || strings.EqualFold(label, o.Name)
+	}), ", ")
+	for _, property := range codeProperties {
+		o.SKU = cmp.Or(o.SKU, text(offer[property]), text(subject[property]))
+	}
+	// A plan's brand is its provider, while that of other goods is their maker.
+	if o.Provider = text(offer["seller"]); o.Provider == "" && o.Period != "" {
+		o.Provider = text(subject["brand"])
+	}
+}
+
+func (o *Offer) readTerms(offer object) {
+	o.Availability = availabilities[squash(lastSegment(text(offer["availability"])))]
+	o.MinimumTerm = cmp.Or(quantityDuration(minimumOf(offer["eligibleDuration"]), "minValue", ""), o.MinimumTerm)
+	terms := map[string]string{}
+	if condition := conditionOf(offer); condition != "" {
+		terms["eligible"] = condition
+	}
+	for _, value := range list(offer["additionalProperty"]) {
+		term, _ := value.(object)
+		name := text(term["name"])
+		written := strings.TrimSpace(text(term["value"]) + " " + cmp.Or(text(term["unitText"]), text(term["unitCode"])))
+		if minimumTermNames[squash(name)] {
+			if d := ParseDuration(written); d != "" {
+				o.MinimumTerm = d
+				continue
+			}
+		}
+		terms[name] = cmp.Or(terms[name], written)
+	}
+	o.Terms = joinTerms(o.Terms, terms)
+}
+
+// minimumOf returns an eligibleDuration only as a QuantitativeValue, whose
+// minValue is a minimum term. A plain one says how long the offer stands.
+func minimumOf(eligibleDuration any) object {
+	quantity, _ := eligibleDuration.(object)
+	return quantity
+}
+
+// joinTerms returns the terms of both, without changing either. Those of a win.
+func joinTerms(a, b map[string]string) map[string]string {
+	if len(b) == 0 {
+		return a
+	}
+	joined := maps.Clone(b)
+	maps.Copy(joined, a)
+	return joined
+}

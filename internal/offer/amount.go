@@ -1,0 +1,87 @@
+package offer
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// maxDigits bounds an amount's length, and with it the cost of arithmetic.
+const maxDigits = 32
+
+// readings returns each amount that a written number can mean: one if it is
+// clear, two for "1.015", none if it is malformed. The number holds digits and
+// the separators . , and ' only. whole says that it was closed by a dash, as
+// in "1.299.–". mark is the decimal mark, or "" if that is unknown.
+func readings(number string, whole bool, mark string) []string {
+	if len(number) > maxDigits {
+		return nil
+	}
+	var found []string
+	for _, candidate := range []string{".", ","} {
+		if mark != "" && mark != candidate {
+			continue
+		}
+		integer, fraction, hasFraction := strings.Cut(number, candidate)
+		if hasFraction && (whole || strings.ContainsAny(fraction, ".,'")) {
+			continue
+		}
+		if digits, ok := ungroup(integer); ok {
+			found = append(found, canonical(digits, fraction))
+		}
+	}
+	return slices.Compact(found)
+}
+
+// ungroup removes thousands separators, if they stand where such separators do.
+func ungroup(integer string) (digits string, ok bool) {
+	at := strings.IndexAny(integer, ".,'")
+	if at < 0 {
+		return integer, true
+	}
+	separator := integer[at : at+1]
+	groups := strings.Split(integer, separator)
+	if at == 0 || at > 3 || integer[0] == '0' || len(groups[len(groups)-1]) != 3 {
+		return "", false
+	}
+	for _, group := range groups[1:] {
+		indian := len(group) == 2 && separator == "," && at < 3 // 1,23,456
+		if len(group) != 3 && !indian {
+			return "", false
+		}
+	}
+	digits = strings.Join(groups, "")
+	return digits, !strings.ContainsAny(digits, ".,'")
+}
+
+// canonical prints an amount with at least two decimals and no needless zeros.
+func canonical(integer, fraction string) string {
+	if integer = strings.TrimLeft(integer, "0"); integer == "" {
+		integer = "0"
+	}
+	fraction = strings.TrimRight(fraction, "0")
+	return integer + "." + fraction + "00"[min(len(fraction), 2):]
+}
+
+// jsonAmount reads a JSON number, whose grammar leaves no doubt about the mark.
+func jsonAmount(number json.Number) (amount string, ok bool) {
+	if len(number) > maxDigits {
+		return "", false
+	}
+	d, err := decimal.NewFromString(number.String())
+	if err != nil || d.IsNegative() || d.Exponent() > maxDigits || d.Exponent() < -maxDigits {
+		return "", false
+	}
+	integer, fraction, _ := strings.Cut(d.String(), ".")
+	return canonical(integer, fraction), true
+}
+
+// compareAmounts orders canonical amounts by value, an absent one first.
+func compareAmounts(a, b string) int {
+	if longer := strings.IndexByte(a, '.') - strings.IndexByte(b, '.'); longer != 0 {
+		return longer
+	}
+	return strings.Compare(a, b)
+}

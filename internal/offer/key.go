@@ -1,0 +1,64 @@
+package offer
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// withKeys gives each offer its Key, and orders them by it. An offer is named by
+// its SKU, else by its name, and by its variant. Of twins that share all that,
+// the first keeps the plain key, so that an offer's history goes on when a yearly
+// price or a contradicting source appears beside it.
+func withKeys(candidates []*candidate) []Offer {
+	slices.SortFunc(candidates, compareTwins)
+	offers := make([]Offer, len(candidates))
+	uses := make(map[string]int, len(candidates))
+	for i, c := range candidates {
+		key := "name:" + keyPart(c.Name)
+		if c.SKU != "" {
+			key = "sku:" + keyPart(c.SKU)
+		}
+		if c.Variant != "" {
+			key += "|" + keyPart(c.Variant)
+		}
+		if uses[key]++; uses[key] > 1 {
+			key += "#" + hash(keyPart(c.Name), c.Provider, c.Period, c.Unit, c.MinimumTerm, c.Currency, c.ValidFrom, c.Terms["eligible"], c.Sources[0].Syntax)[:10]
+			if uses[key]++; uses[key] > 1 {
+				key += "-" + strconv.Itoa(uses[key])
+			}
+		}
+		offers[i] = c.Offer
+		offers[i].Key = key
+	}
+	slices.SortFunc(offers, func(a, b Offer) int { return cmp.Compare(a.Key, b.Key) })
+	return offers
+}
+
+var keyEscapes = strings.NewReplacer("%", "%25", "|", "%7C", "#", "%23")
+
+func keyPart(text string) string { return keyEscapes.Replace(strings.ToLower(text)) }
+
+// compareTwins orders offers whatever their order on the page. Amounts come
+// late, so that a new price seldom changes which twin is which.
+func compareTwins(a, b *candidate) int {
+	if order := cmp.Or(compareSources(a, b), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Variant, b.Variant), cmp.Compare(a.SKU, b.SKU)); order != 0 {
+		return order
+	}
+	if order := cmp.Or(
+		cmp.Compare(a.Unit, b.Unit), compareDurations(a.Period, b.Period), compareDurations(a.MinimumTerm, b.MinimumTerm),
+		cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.ValidFrom, b.ValidFrom),
+	); order != 0 {
+		return order
+	}
+	a.hashOnce()
+	b.hashOnce()
+	return cmp.Or(cmp.Compare(a.termsHash, b.termsHash), compareAmounts(a.Price, b.Price), cmp.Compare(a.wholeHash, b.wholeHash))
+}
+
+func (c *candidate) hashOnce() {
+	if c.wholeHash == "" {
+		c.termsHash, c.wholeHash = hash(c.Terms, c.VATIncluded), hash(c.Offer, c.Doubt)
+	}
+}
