@@ -15,7 +15,7 @@ const AfterIntro = "after the introductory price"
 func (p part) with(o object) part {
 	p.name = cmp.Or(text(o["name"]), p.name)
 	if written := text(o["priceCurrency"]); written != "" {
-		p.currency = currencyCode(written)
+		p.currency = ParseCurrency(written)
 	}
 	if written := text(o["valueAddedTaxIncluded"]); written != "" {
 		p.vat = ParseVAT(written)

@@ -27,7 +27,8 @@ func duration(count, unit string) string {
 
 var monthsIn = map[string]int{"Y": 12, "S": 6, "Q": 3}
 
-const noDuration = "P0M"
+// NoDuration is the duration of "none", as in a plan without a minimum term.
+const NoDuration = "P0M"
 
 func isZero(duration string) bool { return !strings.ContainsAny(duration, "123456789") }
 
@@ -71,7 +72,7 @@ func ParseDuration(text string) string {
 	case len(found) == 1:
 		return found[0]
 	case len(found) == 0 && (text == "0" || noneWords[ts.at(0).text]):
-		return noDuration
+		return NoDuration
 	}
 	return ""
 }

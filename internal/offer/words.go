@@ -105,8 +105,8 @@ func (ts tokens) currencyAt(i int) (code string, ok bool) {
 	return "", false
 }
 
-// currencyCode reads a currency that stands alone, or returns "".
-func currencyCode(text string) string {
+// ParseCurrency reads a code or an unmistakable sign as an ISO 4217 code, or returns "".
+func ParseCurrency(text string) string {
 	ts := tokenize(strings.ToUpper(text))
 	for i := range ts {
 		if code, _ := ts.currencyAt(i); code != "" {
