@@ -34,6 +34,8 @@ func (r *reading) visit(n *html.Node) error {
 		switch a.Key {
 		case "itemprop", "itemtype", "itemref", "property", "typeof":
 			size += len(a.Val)
+		default: // at most trimmed; add charges for what becomes a value
+			size += len(a.Val) / 8
 		}
 	}
 	return r.spend(size)
@@ -41,6 +43,9 @@ func (r *reading) visit(n *html.Node) error {
 
 // elementValue returns the value of a property's element in Microdata or RDFa.
 func (r *reading) elementValue(n *html.Node) (string, error) {
+	if err := r.visit(n); err != nil {
+		return "", err
+	}
 	if content, _ := attribute(n, "content"); content != "" {
 		return content, nil
 	}
@@ -61,6 +66,10 @@ func (r *reading) elementValue(n *html.Node) (string, error) {
 	if datetime := attributeText(n, "datetime"); datetime != "" {
 		return datetime, nil
 	}
+	return r.text(n)
+}
+
+func (r *reading) text(n *html.Node) (string, error) {
 	var text strings.Builder
 	err := r.writeText(&text, n)
 	return collapseSpace(text.String()), err
@@ -68,7 +77,7 @@ func (r *reading) elementValue(n *html.Node) (string, error) {
 
 func (r *reading) urlAttribute(n *html.Node, key string) string {
 	if ref := attributeText(n, key); ref != "" {
-		return r.base.resolve(ref)
+		return r.resolve(ref)
 	}
 	return ""
 }

@@ -128,7 +128,7 @@ func (p *pageReader) resolveLinks() error {
 		if link.Href == "" {
 			continue
 		}
-		link.Href = p.reading.base.resolve(link.Href)
+		link.Href = p.reading.resolve(link.Href)
 		if err := p.reading.spend(len(link.Href)); err != nil {
 			return err
 		}

@@ -77,12 +77,15 @@ func tidyKeys(object map[string]any) {
 }
 
 // tidyKeyword leaves an object with one spelling of @id or @type, holding text.
+// Beside the keyword, its alias is an ordinary property.
 func tidyKeyword(object map[string]any, keyword, alias string) {
 	value, ok := object[keyword]
 	if !ok {
 		if value, ok = object[alias]; !ok {
 			return
 		}
+	} else if other, ok := object[alias]; ok {
+		object[vocab.Namespace+alias] = other
 	}
 	delete(object, alias)
 	delete(object, keyword)
@@ -124,8 +127,8 @@ func (r *reading) context(declared any, active *ld.Context) (*ld.Context, error)
 	for _, entry := range valuesOf(declared) {
 		terms, _ := entry.(map[string]any)
 		if base, ok := terms["@base"].(string); ok {
+			r.contextTerms -= len(r.base.text) / 16 // resolving takes a pass over the old base
 			r.base = r.base.rebased(withoutNUL(base))
-			r.contextTerms -= len(r.base.text) / 16
 		}
 		if len(terms) > maxContextTerms || r.contextTerms < 0 || !tidyTerms(terms) {
 			return nil, errContext

@@ -7,6 +7,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/galateo-crawler/galateo/internal/extract/vocab"
 )
@@ -32,6 +33,7 @@ func (r *reading) microdata(document *goquery.Document) (problem error) {
 			item, err := m.item(n)
 			if errors.Is(err, errNesting) {
 				problem = err
+				continue
 			} else if err != nil {
 				return err
 			}
@@ -90,7 +92,27 @@ func (m *microdataReader) item(scope *html.Node) (map[string]any, error) {
 			}
 		}
 	}
+	isRoot := scope.DataAtom == atom.Html || scope.DataAtom == atom.Head || scope.DataAtom == atom.Body
+	if refs == "" && !isRoot && (isProperty(scope) || hasAttribute(scope, "itemid")) {
+		return item, m.nameByText(item, scope)
+	}
 	return item, nil
+}
+
+// nameByText names an item that has a short text but no property, as in
+// <span itemprop=brand itemscope itemtype=…>Acme</span>.
+func (m *microdataReader) nameByText(item map[string]any, scope *html.Node) error {
+	for n := range scope.Descendants() {
+		if err := m.visit(n); err != nil || isProperty(n) {
+			return err
+		}
+	}
+	const longestName = 200
+	name, err := m.text(scope)
+	if err != nil || len(name) > longestName {
+		return err
+	}
+	return m.add(item, "name", name)
 }
 
 func (m *microdataReader) addChildren(item map[string]any, parent *html.Node, seen map[*html.Node]bool) error {
@@ -117,6 +139,8 @@ func (m *microdataReader) addProperties(item map[string]any, n *html.Node, seen 
 		var err error
 		if isScope {
 			value, err = m.item(n)
+		} else if strings.HasSuffix(name, "-input") && hasAttribute(n, "name") {
+			value, err = inputSpecification(n), m.visit(n)
 		} else {
 			value, err = m.elementValue(n)
 		}
@@ -131,6 +155,15 @@ func (m *microdataReader) addProperties(item map[string]any, n *html.Node, seen 
 		return nil
 	}
 	return m.addChildren(item, n, seen)
+}
+
+// inputSpecification describes an action's form field in schema.org's short form.
+func inputSpecification(n *html.Node) string {
+	specification := "name=" + attributeText(n, "name")
+	if hasAttribute(n, "required") {
+		return "required " + specification
+	}
+	return specification
 }
 
 // propertyName returns a property's plain name, or "" if it poses as a keyword.

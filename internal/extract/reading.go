@@ -74,7 +74,7 @@ func (r *reading) add(item map[string]any, property string, value any) error {
 			return nil
 		}
 		if property == "@id" || isURLValue(property, v) {
-			v = r.base.resolve(v)
+			v = r.resolve(v)
 		}
 		value, size = v, size+len(v)
 	}

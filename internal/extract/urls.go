@@ -1,36 +1,31 @@
 package extract
 
 import (
+	"net/url"
 	"strings"
-	"sync"
-
-	whatwg "github.com/nlnwa/whatwg-url/url"
 
 	"github.com/galateo-crawler/galateo/internal/extract/vocab"
 )
 
 const maxURLLength = 8 << 10
 
-// baseURL resolves references as browsers do. It is parsed on first use, since
-// most pages give absolute URLs throughout.
+// baseURL is what a page's relative URLs are resolved against.
 type baseURL struct {
 	text   string
-	parsed func() (*whatwg.Url, error)
+	parsed *url.URL // nil if text is no absolute URL
 }
 
 func newBaseURL(text string) baseURL {
-	return baseURL{text, sync.OnceValues(func() (*whatwg.Url, error) { return whatwg.Parse(text) })}
+	if parsed, err := parseReference(text); err == nil && parsed.Host != "" {
+		return baseURL{text, parsed}
+	}
+	return baseURL{text: text}
 }
 
 // rebased applies <base href> or @base, unless it is no web address.
 func (b baseURL) rebased(href string) baseURL {
-	text := b.resolve(strings.TrimSpace(href))
-	scheme, _, _ := strings.Cut(strings.ToLower(text), "://")
-	if len(text) > maxURLLength || scheme != "http" && scheme != "https" {
-		return b
-	}
-	next := newBaseURL(text)
-	if _, err := next.parsed(); err != nil {
+	next := newBaseURL(b.resolve(strings.TrimSpace(href)))
+	if len(next.text) > maxURLLength || next.parsed == nil || next.parsed.Scheme != "http" && next.parsed.Scheme != "https" {
 		return b
 	}
 	return next
@@ -38,18 +33,36 @@ func (b baseURL) rebased(href string) baseURL {
 
 // resolve makes ref absolute. What is absolute already, or no URL, is unchanged.
 func (b baseURL) resolve(ref string) string {
-	if hasScheme(ref) || strings.HasPrefix(ref, "_:") || len(ref) > maxURLLength {
+	if b.parsed == nil || hasScheme(ref) || strings.HasPrefix(ref, "_:") || len(ref) > maxURLLength {
 		return ref
 	}
-	base, err := b.parsed()
+	parsed, err := parseReference(ref)
 	if err != nil {
 		return ref
 	}
-	resolved, err := base.Parse(ref)
-	if err != nil {
-		return ref
+	return b.parsed.ResolveReference(parsed).String()
+}
+
+// resolve also charges for going through the base, which a page can make long.
+func (r *reading) resolve(ref string) string {
+	if !hasScheme(ref) {
+		r.bytes -= len(r.base.text) / 2
 	}
-	return resolved.Href(false)
+	return r.base.resolve(ref)
+}
+
+var lineBreaks = strings.NewReplacer("\t", "", "\n", "", "\r", "")
+
+// parseReference also takes the line breaks and bare percent signs that browsers take.
+func parseReference(ref string) (*url.URL, error) {
+	if parsed, err := url.Parse(ref); err == nil {
+		return parsed, nil
+	}
+	ref = lineBreaks.Replace(ref)
+	if _, err := url.PathUnescape(ref); err != nil {
+		ref = strings.ReplaceAll(ref, "%", "%25")
+	}
+	return url.Parse(ref)
 }
 
 func hasScheme(ref string) bool {

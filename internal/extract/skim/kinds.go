@@ -23,6 +23,7 @@ const (
 	metadata                      // may stand in the head
 	special                       // an inline end tag does not reach past it
 	boundary                      // nor does a block's end tag
+	marker                        // formatting that is left open ends with it
 	closesP                       // its start tag ends an open paragraph
 	formatting                    // is reopened when something else closed it
 	heading                       // any heading's end tag closes it
@@ -36,7 +37,8 @@ const (
 	blocks   = headings + ` address article aside blockquote center dd details dir div dl dt fieldset figcaption figure
 		footer form header hgroup hr li listing main menu nav ol p plaintext pre search section summary ul xmp `
 	tableParts = " caption col colgroup tbody td tfoot th thead tr "
-	boundaries = " applet caption marquee object select table td template th "
+	markers    = " applet caption marquee object td template th "
+	boundaries = markers + "select table "
 )
 
 var kinds = sync.OnceValue(func() map[string]kind {
@@ -48,6 +50,7 @@ var kinds = sync.OnceValue(func() map[string]kind {
 		metadata:    "base basefont bgsound link meta noframes noscript script style template title",
 		special:     blocks + tableParts + boundaries + "button noscript",
 		boundary:    boundaries,
+		marker:      markers,
 		closesP:     blocks + "dialog",
 		formatting:  "a b big code em font i nobr s small strike strong tt u",
 		heading:     headings,

@@ -7,8 +7,8 @@ import (
 )
 
 // This file says which open elements a tag closes, after the HTML standard's
-// tree construction rules. Where those are intricate it leaves elements open
-// and writes the tag, which can only keep more of the page than is needed.
+// tree construction rules. Where those are intricate, as for misnested
+// formatting, it gives up and keeps the rest of the page.
 
 // start takes a start tag and reports whether it is one of SVG or MathML.
 func (r *tree) start(t *Tag) (foreign bool) {
@@ -17,7 +17,7 @@ func (r *tree) start(t *Tag) (foreign bool) {
 		r.fail(errAttributes)
 	}
 	if r.err != nil {
-		return false
+		return t.selfClosing // an SVG <title/> must not hide the tags after it
 	}
 	needed := false
 	if foreign = r.current().holdsForeign(); foreign && t.is(breaksOut) {
@@ -41,6 +41,7 @@ func (r *tree) start(t *Tag) (foreign bool) {
 		foreign = t.atom == atom.Svg || t.atom == atom.Math
 	}
 
+	r.noteProperty(t)
 	if empty := foreign && t.selfClosing || !foreign && t.is(void); !empty {
 		r.push(t, foreign, marked, needed)
 	} else if needed || marked || r.keepsText() {
@@ -93,16 +94,16 @@ func (r *tree) closeImplied(t *Tag) (needed, opens bool) {
 			needed = r.closeFrom(len(r.open) - 1)
 		}
 	case atom.A:
-		needed = r.strayLink || r.find(named(atom.A), boundary) > 0
-		r.strayLink = false
+		if at := r.find(named(atom.A), marker); at > 0 {
+			r.tangled()
+		}
 		if r.current().atom == atom.A {
-			r.flush()
 			r.truncate(len(r.open) - 1)
 		}
 	case atom.Table:
 		needed = r.current().inP
-		if at := r.find(named(atom.Table), boundary); at > 0 {
-			r.flush()
+		if at := r.find(named(atom.Table), marker); at > 0 {
+			r.tangled()
 			needed = r.closeFrom(at)
 		}
 	}
@@ -171,6 +172,9 @@ func (r *tree) endCurrent(name []byte) (taken bool) {
 func (r *tree) end(name []byte, k kind) {
 	at := r.closedBy(name, k)
 	if at == 0 {
+		if k.atom == atom.Form && r.keepsText() || k.is(formatting) && r.find(named(k.atom), marker) > 0 {
+			r.tangled()
+		}
 		r.flush()
 		r.writeEnd(name)
 		return
@@ -213,22 +217,27 @@ func (r *tree) closeFrom(depth int) (needed bool) {
 	}
 	for i := depth; i < len(r.open); i++ {
 		e := &r.open[i]
-		r.keepAll = r.keepAll || e.textValue || e.marked && e.is(formatting)
+		if e.textValue || e.inBare && e.marked || e.is(formatting) {
+			r.tangled()
+		}
 		if e.is(formatting) {
-			r.flush()
 			r.leaveDangling(e)
 		}
 	}
 	return r.truncate(depth)
 }
 
+// tangled stops leaving things out: from here only the parser knows what is open.
+func (r *tree) tangled() {
+	r.flush()
+	r.keepAll = true
+}
+
 // leaveDangling counts a formatting element that the parser will reopen in
 // each later block. It keeps up to three that are alike, and one link.
 func (r *tree) leaveDangling(e *element) {
 	likeness := e.name
-	if e.atom == atom.A {
-		r.strayLink = true
-	} else if e.marked || r.whole {
+	if e.atom != atom.A && (e.marked || r.whole) {
 		likeness = e.source
 	}
 	if r.dangling == nil {

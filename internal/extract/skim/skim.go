@@ -105,7 +105,7 @@ func (s *scanner) markup(open int, visit func(*Tag)) int {
 	case bytes.HasPrefix(rest, []byte("<!--")):
 		s.tree.comment()
 		return open + commentLength(rest)
-	case s.tree.current().foreign && bytes.HasPrefix(rest, []byte("<![CDATA[")):
+	case s.tree.err == nil && s.tree.current().foreign && bytes.HasPrefix(rest, []byte("<![CDATA[")):
 		length := lengthThrough(rest, "]]>")
 		s.tree.text(rest[:length])
 		return open + length

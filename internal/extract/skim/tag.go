@@ -40,7 +40,8 @@ const (
 
 func attributeRole(key []byte) role {
 	switch string(key) {
-	case "id", "href", "src", "data", "value", "datetime", "type", "name", "http-equiv", "rel", "itemtype", "itemid", "itemref":
+	case "id", "href", "src", "data", "value", "datetime", "type", "name", "http-equiv", "rel", "required",
+		"itemtype", "itemid", "itemref":
 		return plainAttr
 	case "content":
 		return contentAttr

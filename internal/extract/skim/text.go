@@ -15,7 +15,7 @@ func nextMarkup(page []byte, from int) int {
 		if from == len(page) {
 			return from
 		}
-		if c := page[from]; isLetter(c) || c == '/' || c == '!' || c == '?' {
+		if c := page[from]; isLetter(c) || c == '/' && from+1 < len(page) || c == '!' || c == '?' {
 			return from - 1
 		}
 	}

@@ -3,6 +3,7 @@ package skim
 import (
 	"bytes"
 	"errors"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 )
@@ -33,13 +34,12 @@ type tree struct {
 	err     error
 
 	whole      bool // only judging the cost of a full DOM
-	keepAll    bool // where a property's text ends is no longer certain
+	keepAll    bool // nothing more may be left out
 	hasItems   bool
 	schemaRDFa bool // a vocabulary or prefix has named schema.org
 	inRDFa     bool
 	inBody     bool
 	inForm     bool
-	strayLink  bool // an <a> was left open, and the next one ends it
 
 	nodes, steps   int            // what is left of each allowance
 	rootAttributes int            // on all <html> and <body> tags together
@@ -58,6 +58,7 @@ type element struct {
 
 	// These describe the element together with those around it.
 	inText     bool
+	inBare     bool // in an item with no property so far, which its text then names
 	inP        bool
 	formatters int
 }
@@ -70,7 +71,7 @@ func (r *tree) reset(pageSize int, whole bool) {
 }
 
 func (r *tree) current() *element { return &r.open[len(r.open)-1] }
-func (r *tree) keepsText() bool   { return r.keepAll || r.current().inText }
+func (r *tree) keepsText() bool   { return r.keepAll || r.current().inText || r.current().inBare }
 
 // fail ends the reduced page. Tags are still scanned, as plain HTML.
 func (r *tree) fail(err error) {
@@ -90,6 +91,18 @@ func (r *tree) marks(t *Tag) bool {
 	r.inRDFa = r.inRDFa || r.schemaRDFa && t.roles&rdfaType != 0
 	r.hasItems = r.hasItems || r.inRDFa || t.roles&itemScope != 0
 	return t.roles&(itemScope|itemProp|rdfaType|rdfaContext) != 0 || r.inRDFa && t.roles&rdfaProperty != 0
+}
+
+// noteProperty spares the open items their text, which a property makes needless.
+func (r *tree) noteProperty(t *Tag) {
+	if !r.current().inBare {
+		return
+	}
+	if name, _ := t.Attr("itemprop"); strings.TrimSpace(name) != "" {
+		for i := len(r.open) - 1; r.open[i].inBare; i-- {
+			r.open[i].inBare = false
+		}
+	}
 }
 
 func (r *tree) hasTextValue(t *Tag) bool {
@@ -120,7 +133,11 @@ func (r *tree) push(t *Tag, foreign, marked, needed bool) {
 	}
 	e.id, _ = t.quoted("id")
 	e.textValue = marked && r.hasTextValue(t)
-	e.inText = parent.inText || e.textValue
+	_, hasID := t.quoted("itemid")
+	bare := t.roles&itemScope != 0 && (hasID || t.roles&itemProp != 0)
+	e.inBare = parent.inBare || bare
+	// The parser may move the properties out of a table or a misnested link.
+	e.inText = parent.inText || e.textValue || bare && (e.is(formatting|tablePart) || e.atom == atom.Table)
 	e.inP = e.atom == atom.P || parent.inP && !e.is(boundary) && e.atom != atom.Button
 	if needed || marked || r.keepsText() {
 		r.flush()
