@@ -167,10 +167,10 @@ func (t *table) next() (r row, line int, err error) {
 		switch {
 		case isBlank(cells) || slices.Equal(cells, t.header):
 		case len(cells) < t.named:
-			return row{}, 0, fmt.Errorf("line %d: %d cells where the header has %d (is the file cut off?)", line, len(cells), len(t.header))
+			return row{}, 0, fmt.Errorf("line %d: this row has %d of the header's %d cells (is the file cut off?)", line, len(cells), len(t.header))
 		case len(cells) > len(t.header):
 			// Even empty ones: an unquoted 19,95 pushes an empty last cell beyond the header.
-			return row{}, 0, fmt.Errorf("line %d: %d cells where the header has %d (does a value hold an unquoted %q?)", line, len(cells), len(t.header), t.reader.Comma)
+			return row{}, 0, fmt.Errorf("line %d: this row has %d cells and the header %d (does a value hold an unquoted %q?)", line, len(cells), len(t.header), t.reader.Comma)
 		default:
 			return row{cells: cells, columns: t.columns}, line, nil
 		}

@@ -149,7 +149,7 @@ func (b *batch) result() (Result, error) {
 func readJSONLD(body []byte, address string) (Result, error) {
 	records, err := extract.JSONLDFile(body, address)
 	if err != nil {
-		return Result{}, fmt.Errorf("JSON-LD: %w", err)
+		return Result{}, err
 	}
 	for _, record := range records {
 		if len(record.Types) > 0 {

@@ -32,11 +32,18 @@ func offerFileFields(header []string) (fields map[string]string, ignored []strin
 	return fields, ignored
 }
 
+var totalWords = set("total totals sum summe gesamt totale somme")
+
 // rowCheck returns a test of the cells whose meaning is known, so that a row that
 // has slipped or was mistyped is refused. An offer file needs a name and a price in each.
 func rowCheck(fields map[string]string, offerFile bool) func(row) error {
 	keys := sortedKeys(fields)
 	return func(r row) error {
+		isEmpty := func(key string) bool { return fields[key] == "" || r.cell(fields[key]) == "" }
+		if !isEmpty("name") && totalWords[strings.ToLower(strings.TrimSuffix(r.cell(fields["name"]), ":"))] &&
+			isEmpty("sku") && isEmpty("period") {
+			return errors.New("this looks like a row of totals; remove it, or give the plan a sku")
+		}
 		for _, key := range keys {
 			cell := r.cell(fields[key])
 			if cell == "" {

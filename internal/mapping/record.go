@@ -27,7 +27,7 @@ type item interface {
 
 var (
 	urlProperties   = set("url image logo photo sameAs hasMap mainEntityOfPage menu tourBookingPage")
-	priceProperties = set("price lowPrice minPrice intro_price")
+	priceProperties = set("price lowPrice minPrice")
 	// impliedTypes saves a mapping from naming the type of a nested object.
 	impliedTypes = map[string]string{
 		"offers": "Offer", "makesOffer": "Offer", "priceSpecification": "UnitPriceSpecification",

@@ -20,7 +20,10 @@ func choose(parts []part, now time.Time) (prices, fees []part) {
 	if len(prices) == 0 && len(byRole[later]) == 0 {
 		return fees, nil
 	}
-	if len(prices) == 0 {
+	if len(prices) == 0 { // what is paid until then is missing
+		for i := range byRole[later] {
+			byRole[later][i].disputed = true
+		}
 		return byRole[later], fees
 	}
 	for i := range prices {

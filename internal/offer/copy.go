@@ -128,7 +128,7 @@ func (t *trimmer) copyPrice(n node, partsIn string, depth int) object {
 	}
 	for _, value := range values(parts) {
 		part := t.graph.node(value)
-		if depth >= maxDepth || !t.spend(valueCost) || part.own == nil || part.isA("DeliveryChargeSpecification", "PaymentChargeSpecification") {
+		if depth >= maxDepth || !t.spend(objectCost) || part.own == nil || part.isA("DeliveryChargeSpecification", "PaymentChargeSpecification") {
 			continue
 		}
 		copied := t.copyPrice(part, "priceComponent", depth+1)

@@ -72,6 +72,8 @@ func dateParts(text string) (year, month, day string, err error) {
 		return year, monthNames[second], first, nil
 	case monthNames[first] != "":
 		return year, monthNames[first], second, nil
+	case a == 0 || b == 0:
+		return "", "", "", errNotADate
 	case dotted || a > 12 || a == b:
 		return year, second, first, nil
 	case b > 12:

@@ -68,8 +68,14 @@ func ParseDuration(text string) string {
 		return iso
 	}
 	ts := tokenize(text)
+	numbers := 0
+	for _, t := range ts {
+		if t.kind == numberToken {
+			numbers++
+		}
+	}
 	switch found := ts.durations(); {
-	case len(found) == 1:
+	case len(found) == 1 && numbers == 1:
 		return found[0]
 	case len(found) == 0 && (text == "0" || noneWords[ts.at(0).text]):
 		return NoDuration

@@ -35,9 +35,10 @@ func (n node) has(properties ...string) bool {
 }
 
 func (n node) isA(ancestors ...string) bool {
-	for _, typ := range list(n.get("@type")) {
+	for _, typ := range values(n.get("@type")) {
+		name, _ := typ.(string)
 		for _, ancestor := range ancestors {
-			if extract.IsA(text(typ), ancestor) {
+			if extract.IsA(name, ancestor) {
 				return true
 			}
 		}
@@ -61,7 +62,12 @@ func (g graph) add(value any) (size int) {
 		if id, _ := v["@id"].(string); id != "" && len(v) > 1 {
 			g.define(id, v)
 		}
-		for _, property := range sortedKeys(v) {
+		for _, inner := range v {
+			if !isNested(inner) {
+				size += g.add(inner)
+			}
+		}
+		for _, property := range nestedProperties(v) {
 			size += g.add(v[property])
 		}
 	}
@@ -92,13 +98,28 @@ func (g graph) node(value any) node {
 	return node{}
 }
 
-func sortedKeys(o object) []string {
-	keys := make([]string, 0, len(o))
-	for key := range o {
-		keys = append(keys, key)
+// nestedProperties returns, in order, the properties that may hold further objects.
+func nestedProperties(o object) (properties []string) {
+	for property, value := range o {
+		if isNested(value) {
+			properties = append(properties, property)
+		}
 	}
-	slices.Sort(keys)
-	return keys
+	slices.Sort(properties)
+	return properties
+}
+
+func isNested(value any) bool {
+	switch value.(type) {
+	case object, []any:
+		return true
+	}
+	return false
+}
+
+func (n node) id() string {
+	id, _ := n.own["@id"].(string)
+	return id
 }
 
 // list returns a property's values, of which there may be none, one or several.

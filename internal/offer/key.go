@@ -7,22 +7,28 @@ import (
 	"strings"
 )
 
-// withKeys gives each offer its Key, and orders them by it. An offer is named by
-// its SKU, else by its name, and by its variant. Of twins that share all that,
-// the first keeps the plain key, so that an offer's history goes on when a yearly
+// plainKey names an offer by its SKU, else by its name, and by its variant. It
+// is made before sources are merged, so that a second source does not change it.
+func plainKey(o Offer) string {
+	key := "name:" + keyPart(o.Name)
+	if o.SKU != "" {
+		key = "sku:" + keyPart(o.SKU)
+	}
+	if o.Variant != "" {
+		key += "|" + keyPart(o.Variant)
+	}
+	return key
+}
+
+// withKeys makes the keys unique, and orders the offers by them. Of twins, the
+// first keeps the plain key, so that an offer's history goes on when a yearly
 // price or a contradicting source appears beside it.
 func withKeys(candidates []*candidate) []Offer {
 	slices.SortFunc(candidates, compareTwins)
 	offers := make([]Offer, len(candidates))
 	uses := make(map[string]int, len(candidates))
 	for i, c := range candidates {
-		key := "name:" + keyPart(c.Name)
-		if c.SKU != "" {
-			key = "sku:" + keyPart(c.SKU)
-		}
-		if c.Variant != "" {
-			key += "|" + keyPart(c.Variant)
-		}
+		key := c.Key
 		if uses[key]++; uses[key] > 1 {
 			key += "#" + hash(keyPart(c.Name), c.Provider, c.Period, c.Unit, c.MinimumTerm, c.Currency, c.ValidFrom, c.Terms["eligible"], c.Sources[0].Syntax)[:10]
 			if uses[key]++; uses[key] > 1 {
@@ -49,6 +55,7 @@ func compareTwins(a, b *candidate) int {
 	if order := cmp.Or(
 		cmp.Compare(a.Unit, b.Unit), compareDurations(a.Period, b.Period), compareDurations(a.MinimumTerm, b.MinimumTerm),
 		cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.ValidFrom, b.ValidFrom),
+		cmp.Compare(a.link, b.link),
 	); order != 0 {
 		return order
 	}

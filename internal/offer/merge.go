@@ -81,8 +81,8 @@ func byName(c *candidate) []string { return []string{strings.Join(c.words, " ")}
 
 func byPrice(c *candidate) []string { return append([]string{c.Price}, c.readings...) }
 
-// foldRepeats joins what one syntax says twice. Two records that give one thing
-// two prices, with nothing else to tell them apart, disagree.
+// foldRepeats joins what one syntax says twice. Two prices for one thing, with
+// nothing else to tell them apart, disagree.
 func foldRepeats(candidates []*candidate) (kept []*candidate) {
 	if len(candidates) == 1 {
 		return candidates
@@ -97,7 +97,7 @@ func foldRepeats(candidates []*candidate) (kept []*candidate) {
 			continue
 		}
 		for _, other := range alike {
-			if other.record != c.record && c.Name != "" && c.SKU == other.SKU && c.Price != other.Price {
+			if !differ(c.link, other.link) && c.FromPrice == other.FromPrice && c.Name != "" && c.SKU == other.SKU && c.Price != other.Price {
 				dispute(c, other)
 			}
 		}
@@ -154,7 +154,7 @@ func mergeSyntax(merged, incoming []*candidate) []*candidate {
 		if len(opponents) == 1 {
 			dispute(c, opponents[0])
 			// It is the same thing, and its key should say so.
-			c.Name, c.Variant, c.SKU = cmp.Or(opponents[0].Name, c.Name), opponents[0].Variant, opponents[0].SKU
+			c.Name, c.Key = cmp.Or(opponents[0].Name, c.Name), opponents[0].Key
 		} else if len(opponents) > 1 {
 			dispute(c)
 		}
@@ -220,6 +220,9 @@ func (c *candidate) absorb(other *candidate) {
 		c.Price, c.readings, c.Doubt = other.Price, nil, other.Doubt
 	case other.Price != "":
 		c.Doubt = cmp.Or(c.Doubt, other.Doubt)
+	}
+	if c.Name == "" && c.SKU == "" {
+		c.Key = other.Key
 	}
 	if c.Period == "" || (c.PeriodInferred && other.Period != "") {
 		c.Period, c.PeriodInferred = other.Period, other.PeriodInferred

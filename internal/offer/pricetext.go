@@ -92,6 +92,8 @@ func (p *priceText) assign(ts tokens, amounts []int, mark string) {
 				return
 			}
 			role, read.from = &read.amount, before.has(fromWords)
+		case values[0] == read.amount && before.countOthers() == 0: // repeated for screen readers
+			continue
 		case before.has(rangeWords) && before.countOthers() == 1 && compareAmounts(read.amount, values[0]) < 0:
 			role, read.from = &read.high, true
 		case before.countOthers() == 0 && len(ts)-ts.countOthers() >= 2: // each has its currency

@@ -30,7 +30,7 @@ var (
 // candidate is an offer as one record states it.
 type candidate struct {
 	Offer
-	record   int
+	link     string   // the offer's or product's own URL
 	readings []string // what an ambiguous price may mean
 	words    []string // of the name and the variant
 
@@ -42,9 +42,9 @@ type candidate struct {
 // they give different prices, each is returned, with the doubt SourcesDisagree.
 func Read(records []extract.Record, origin Origin) []Offer {
 	var candidates []*candidate
-	for i, record := range Trim(records) {
+	for _, record := range Trim(records) {
 		for _, c := range readRecord(record, origin) {
-			c.record, c.words = i, words(c.Name+" "+c.Variant)
+			c.Key, c.words = plainKey(c.Offer), words(c.Name+" "+c.Variant)
 			candidates = append(candidates, c)
 		}
 	}
@@ -74,7 +74,7 @@ func readRecord(record extract.Record, origin Origin) (found []*candidate) {
 		offer, _ := value.(object)
 		prices, fees := choose(partsOf(offer), origin.Now)
 		for _, price := range prices {
-			c := &candidate{Offer: priced(price, fees, source), readings: price.readings}
+			c := &candidate{Offer: priced(price, fees, source), readings: price.readings, link: cmp.Or(text(offer["url"]), text(subject["url"]))}
 			c.name(subject, offer, price, len(prices) > 1)
 			c.readTerms(offer)
 			exact[c.Price] = exact[c.Price] || !c.FromPrice

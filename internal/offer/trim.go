@@ -13,9 +13,10 @@ import (
 // a budget of bytes, which no page reaches unless it repeats itself by reference.
 const (
 	baseBudget   = 1 << 20
-	budgetFactor = 8  // times the size of the records
-	valueCost    = 16 // for each value, beside its text
-	maxDepth     = 8  // of aggregates, catalogues and compound prices
+	budgetFactor = 8   // times the size of the records
+	valueCost    = 16  // for each value, beside its text
+	objectCost   = 128 // for each offer and price specification
+	maxDepth     = 8   // of aggregates, catalogues and compound prices
 )
 
 // Trim keeps only offers and what names them. It returns one record for each
@@ -94,7 +95,7 @@ func (t *trimmer) walk(value any, group node, visit func(n, group node)) {
 	case object:
 		n := t.graph.node(v)
 		visit(n, group)
-		for _, property := range sortedKeys(v) {
+		for _, property := range nestedProperties(v) {
 			switch property {
 			case "seeks", "shippingDetails": // their prices are not offers
 			case "hasVariant":
@@ -136,13 +137,13 @@ func (t *trimmer) visitLoneOffer(n, group node) {
 }
 
 func (t *trimmer) isClaimed(n node) bool {
-	return t.claimed[reflect.ValueOf(n.own).UnsafePointer()] || t.claimed[reference{t.record.Syntax, text(n.own["@id"])}]
+	return t.claimed[reflect.ValueOf(n.own).UnsafePointer()] || t.claimed[reference{t.record.Syntax, n.id()}]
 }
 
 // collect keeps the offers in value, which may be gathered in aggregates and catalogues.
 func (t *trimmer) collect(value any, around setting, depth int) {
 	for _, item := range list(value) {
-		if !t.spend(valueCost) || depth > maxDepth {
+		if !t.spend(objectCost) || depth > maxDepth {
 			return
 		}
 		n := t.graph.node(item)
@@ -158,7 +159,7 @@ func (t *trimmer) collect(value any, around setting, depth int) {
 			continue
 		}
 		t.claimed[reflect.ValueOf(n.own).UnsafePointer()] = true
-		if id := text(n.own["@id"]); id != "" {
+		if id := n.id(); id != "" {
 			t.claimed[reference{t.record.Syntax, id}] = true
 		}
 		inner := around
