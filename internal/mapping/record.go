@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/galateo-crawler/galateo/internal/extract"
 	"github.com/galateo-crawler/galateo/internal/offer"
 )
@@ -172,5 +174,5 @@ func list(value any) []any {
 // clean folds white space, and makes text fit to be stored.
 func clean(text string) string {
 	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD")
-	return strings.Join(strings.Fields(text), " ")
+	return strings.Join(strings.Fields(norm.NFC.String(text)), " ")
 }

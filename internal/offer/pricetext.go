@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxPriceText is the length in bytes past which a text is prose, not a price.
@@ -72,7 +73,7 @@ func (p *priceText) assign(ts tokens, amounts []int, mark string) {
 		before := ts[start:at]
 		start = at + 1
 		values := readings(ts[at].text, ts[at].whole, mark)
-		if scaleWords[ts.at(at+1).text] && ts.at(at+2).text != "m" && ts.at(at+2).text != "a" { // but not "p.m."
+		if ts.goesOn(at) {
 			return
 		}
 		if len(values) != 1 {
@@ -133,6 +134,19 @@ func (ts tokens) amounts() (positions []int) {
 func (ts tokens) looksLikeMoney(i int) bool {
 	_, afterCurrency := ts.currencyAt(i - 1)
 	return ts[i].whole || strings.ContainsAny(ts[i].text, ".,") || (afterCurrency && ts.at(i-2).kind != numberToken)
+}
+
+// goesOn reports that the number at i is not the whole amount, as in "1,2 Mio" or "19⁹⁰".
+func (ts tokens) goesOn(i int) bool {
+	next, afterNext := ts.at(i+1).text, ts.at(i+2).text
+	if next == "p" && (afterNext == "m" || afterNext == "a") {
+		return false
+	}
+	if next == "." || next == "," {
+		next = afterNext
+	}
+	raised := strings.ContainsFunc(next, func(r rune) bool { return unicode.Is(unicode.No, r) })
+	return scaleWords[next] || (raised && !ts[i].whole && !strings.ContainsAny(ts[i].text, ".,"))
 }
 
 // negative reports a minus sign before the number at i, or before its currency.

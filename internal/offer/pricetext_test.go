@@ -47,7 +47,8 @@ var clearPrices = map[string]string{
 	"CHF 29.95 statt 49.95": "29.95 CHF regular=49.95", "statt 49.95 nur 29.95": "29.95 regular=49.95",
 	"CHF 19.95/Mt. für 12 Monate, danach CHF 39.95/Mt.": "19.95 CHF P1M after=39.95 for=P12M",
 	"49.– inkl. 8.1% MwSt.":                             "49.00 vat=true", "49 € HT": "49.00 EUR vat=false", "49 € IVA esclusa": "49.00 EUR vat=false",
-	"10,75 € 11,95 €": "10.75 EUR or=11.95",
+	"19.90¹ ja\u0308hrlich": "19.90 P1Y",
+	"10,75 € 11,95 €":       "10.75 EUR or=11.95",
 }
 
 func TestPricesAsSitesWriteThem(t *testing.T) {
@@ -61,7 +62,7 @@ func TestPricesAsSitesWriteThem(t *testing.T) {
 func TestAmbiguousPricesHaveNoAmount(t *testing.T) {
 	for _, written := range []string{
 		"1.015", "1,299", "€ 12.500", "CHF 19 90", "19.90 1", "1.2.3", "12,34,5", "19'90", "-5", "CHF -5.00", "–CHF 5", "1,2 Mio", "5k",
-		"90 Rp.", "20%", "2 x 5 3", "CHF 10 / EUR 9", "10/Mt. 100/Jahr", "bis zu 50 €", "CHF 10 Rabatt", "statt 49.95", "1e5",
+		"19⁹⁰", "19.⁹⁰", "2½", "90 Rp.", "20%", "2 x 5 3", "CHF 10 / EUR 9", "10/Mt. 100/Jahr", "bis zu 50 €", "CHF 10 Rabatt", "statt 49.95", "1e5",
 		strings.Repeat("9", 40), "9.90 " + strings.Repeat("und so weiter ", 20),
 	} {
 		p, ok := readPrice(written, "")

@@ -3,6 +3,8 @@ package offer
 import (
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 type tokenKind int
@@ -55,7 +57,7 @@ func isMark(r rune) bool  { return r == '.' || r == ',' }
 func isDash(r rune) bool  { return r == '−' || unicode.Is(unicode.Pd, r) }
 
 func tokenize(text string) tokens {
-	r := runes(text)
+	r := runes(norm.NFC.String(text))
 	ts := make(tokens, 0, 4)
 	for i := 0; i < len(r); {
 		t, end := token{kind: signToken}, i+1
