@@ -77,10 +77,10 @@ func (p Profile) Site(name string) (Site, bool) {
 }
 
 // SiteIndex finds the site entry that governs a URL.
-type SiteIndex map[string][]sitePath
+type SiteIndex map[string][]siteSeed
 
-type sitePath struct {
-	path string
+type siteSeed struct {
+	url  weburl.URL
 	site *Site
 }
 
@@ -89,26 +89,30 @@ func (p Profile) IndexSites() SiteIndex {
 	index := SiteIndex{}
 	for i, site := range p.Sites {
 		for _, u := range site.URLs() {
-			index[u.Host()] = append(index[u.Host()], sitePath{u.PathQuery(), &p.Sites[i]})
+			index[u.Host()] = append(index[u.Host()], siteSeed{u, &p.Sites[i]})
 		}
 	}
 	return index
 }
 
-// For returns the entry on u's host whose seed shares most of its path, or an
-// empty one. A URL given on the command line is thus read by its site's rules.
+// For returns the entry on u's host with the most similar seed, or an empty
+// one. A URL given on the command line is thus read by its site's rules.
 func (index SiteIndex) For(u weburl.URL) Site {
-	best, longest := Site{}, -1
-	for _, candidate := range index[u.Host()] {
-		if candidate.path == u.PathQuery() {
-			return *candidate.site
+	best, bestScore := Site{}, -1
+	for _, seed := range index[u.Host()] {
+		if seed.url == u {
+			return *seed.site
 		}
-		shared := len(candidate.path)
-		for !strings.HasPrefix(u.PathQuery(), candidate.path[:shared]) {
-			shared--
+		path := seed.url.PathQuery()
+		for !strings.HasPrefix(u.PathQuery(), path) {
+			path = path[:len(path)-1]
 		}
-		if shared > longest {
-			best, longest = *candidate.site, shared
+		score := 2 * len(path)
+		if seed.url.Origin() == u.Origin() {
+			score++
+		}
+		if score > bestScore {
+			best, bestScore = *seed.site, score
 		}
 	}
 	return best

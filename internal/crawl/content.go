@@ -1,0 +1,143 @@
+package crawl
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
+	"github.com/galateo-crawler/galateo/internal/header"
+	"github.com/galateo-crawler/galateo/internal/reservation"
+	"github.com/galateo-crawler/galateo/internal/sitemap"
+	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+var errNotHTML = errors.New("not HTML")
+
+// content is what a 200 held.
+type content struct {
+	Reading
+	metas     []reservation.Meta
+	links     []link
+	hasLinks  bool
+	badLinks  int
+	alternate weburl.URL
+	announced []store.AnnouncedInterface
+}
+
+// decode turns the response's body into content, by the item's kind.
+func (v *visit) decode() (c content, err error) {
+	if !v.response.HasBody() {
+		return c, errNotHTML
+	}
+	typ := mediaType(v.response.Header)
+	if v.item.Kind == store.HTMLPage && !isHTML(typ) && typ != jsonLDType {
+		if !v.isSitemap(typ) {
+			return c, errNotHTML
+		}
+		v.item.Kind = store.Sitemap
+	}
+	if v.item.Kind == store.Sitemap {
+		c.links, err = v.sitemapLinks()
+		c.hasLinks = true
+		return c, err
+	}
+	limit := MaxPageSize
+	if v.item.Kind == store.Interface {
+		limit = MaxFeedSize
+	}
+	body, err := v.response.Body(limit)
+	if err != nil {
+		return c, err
+	}
+	v.turn.probe.keep(body)
+	document := Document{URL: v.item.URL, ContentType: v.response.Header.Get("Content-Type"), Body: body, Now: v.now()}
+	switch {
+	case v.item.Kind == store.Interface:
+		return v.decodeInterface(document)
+	case v.item.Kind == store.Alternate || typ == jsonLDType:
+		c.Reading, err = v.recipe.JSONLD(document)
+		return c, err
+	}
+	return v.decodeHTML(document)
+}
+
+func (v *visit) isSitemap(typ string) bool {
+	stream, err := v.response.Stream()
+	if err != nil {
+		return false
+	}
+	head, _ := io.ReadAll(io.LimitReader(stream, 4096)) // a broken body shows when it is read whole
+	return sitemap.Sniff(typ, head)
+}
+
+func (v *visit) decodeHTML(document Document) (c content, err error) {
+	c.hasLinks = v.wantsLinks()
+	page := document.Markup(c.hasLinks)
+	for _, meta := range page.Metas {
+		c.metas = append(c.metas, reservation.Meta(meta))
+	}
+	for _, l := range header.Links(v.response.Header) {
+		page.Links = append(page.Links, extract.Link{Rels: l.Rels, Type: l.Type, Href: l.URL})
+	}
+	v.readAnnouncements(page.Links, &c)
+	stored := v.item.Page
+	if !c.alternate.IsZero() && (c.alternate != stored.Alternate || !stored.AlternateFailed) {
+		page.Records = nil
+	}
+	if c.hasLinks {
+		c.links, c.badLinks = pageLinks(v.item.URL, page)
+	}
+	c.Reading, err = v.recipe.HTML(document, page)
+	// An empty answer, or one whose only block broke, says nothing about the data.
+	c.Doubtful = c.Found == 0 && (len(page.Problems) > 0 || len(bytes.TrimSpace(document.Body)) == 0)
+	return c, err
+}
+
+var feedTypes = []string{"application/rss+xml", "application/atom+xml", "application/feed+json", "application/json", "text/csv"}
+
+func (v *visit) readAnnouncements(links []extract.Link, c *content) {
+	for _, l := range links {
+		typ, _, _ := strings.Cut(strings.ToLower(l.Type), ";")
+		isAlternate, isCatalog := slices.Contains(l.Rels, "alternate"), slices.Contains(l.Rels, "api-catalog")
+		if !isCatalog && (!isAlternate || typ != jsonLDType && !slices.Contains(feedTypes, typ)) {
+			continue
+		}
+		switch u, err := v.item.URL.Resolve(l.Href); {
+		case err != nil || u == v.item.URL:
+		case isCatalog:
+			c.announced = append(c.announced, store.AnnouncedInterface{Host: v.Host.Name, URL: u, Kind: "api-catalog"})
+		case typ == jsonLDType:
+			if _, excluded := v.exclude.Match(u); !excluded {
+				c.alternate = cmp.Or(c.alternate, u)
+			}
+		default:
+			c.announced = append(c.announced, store.AnnouncedInterface{Host: v.Host.Name, URL: u, Kind: typ})
+		}
+	}
+}
+
+func (v *visit) decodeInterface(document Document) (c content, err error) {
+	var next string
+	if c.Reading, next, err = v.recipe.Interface(document); err != nil {
+		return c, err
+	}
+	for _, l := range header.Links(v.response.Header) {
+		if l.Has("next") {
+			next = cmp.Or(next, l.URL)
+		}
+	}
+	c.hasLinks = true
+	if next != "" {
+		u, onHost := v.item.URL.ResolveOnHost(next)
+		if !onHost {
+			return c, errors.New("its next page is on another host, or is no URL")
+		}
+		c.links = []link{{url: u, kind: store.Interface}}
+	}
+	return c, nil
+}

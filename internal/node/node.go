@@ -1,0 +1,227 @@
+// Package node is a process's part in a running Galateo: its connection to
+// Temporal, embedded if need be, its worker and its reconciler.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+
+	"github.com/galateo-crawler/galateo/activities"
+	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/engine"
+	"github.com/galateo-crawler/galateo/internal/engine/embedded"
+	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/home"
+	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/workflows"
+)
+
+// DefaultSlots is how many hosts a worker reads at once; the rest take turns.
+const DefaultSlots = 2000
+
+// Options say what part a process plays.
+type Options struct {
+	Home   home.Home
+	Store  *store.Store
+	Logger *slog.Logger
+	// TemporalLogger gets the SDK's messages.
+	TemporalLogger *slog.Logger
+	// Lasting marks a `worker`, which others may leave their crawls to.
+	Lasting bool
+	// ClientOnly leaves the work on an outside Temporal to other processes.
+	ClientOnly bool
+	Slots      int
+	// Grace is how long requests in flight get to finish when stopping.
+	Grace time.Duration
+	Count func(requested bool, outcome reason.Reason)
+}
+
+// Node is a started process.
+type Node struct {
+	Options
+	gate    *fetch.Gate
+	lock    *flock.Flock
+	working atomic.Pointer[reconciler]
+	stop    context.CancelFunc
+	done    chan struct{}
+	err     error
+}
+
+// Start returns once the process works or, where another holds the data
+// folder, stands by to take over when that one ends.
+func Start(ctx context.Context, options Options) (*Node, error) {
+	n := &Node{Options: options, gate: fetch.NewGate(options.Store, options.Home.KeyFile), done: make(chan struct{})}
+	if !n.ClientOnly {
+		p, err := n.Store.Profile(ctx)
+		if err == nil {
+			err = n.gate.Ready(ctx, p)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, stop)()
+	n.stop = stop
+	started := make(chan struct{}, 2)
+	go func() {
+		defer close(n.done)
+		if n.err = n.run(life, started); life.Err() != nil {
+			n.err = nil
+		}
+	}()
+	select {
+	case <-started:
+		return n, nil
+	case <-n.done:
+		return nil, errors.Join(n.err, ctx.Err())
+	}
+}
+
+// Done is closed when the node has stopped, by itself or through Stop.
+func (n *Node) Done() <-chan struct{} { return n.done }
+
+// Stop lets running requests finish, and leaves nothing running. It returns
+// the error that stopped the node earlier, if any.
+func (n *Node) Stop() error {
+	n.stop()
+	<-n.done
+	return n.err
+}
+
+// Nudge makes the reconciler look at the store now.
+func (n *Node) Nudge() {
+	if r := n.working.Load(); r != nil {
+		r.nudge()
+	}
+}
+
+// Ready says why the process is not working, if it is not.
+func (n *Node) Ready(ctx context.Context) error {
+	r := n.working.Load()
+	if r == nil {
+		return errors.New("standing by: another process holds the data folder")
+	}
+	if _, err := r.client.CheckHealth(ctx, &client.CheckHealthRequest{}); err != nil {
+		return fmt.Errorf("cannot reach Temporal: %w", err)
+	}
+	p, err := n.Store.Profile(ctx)
+	if err != nil {
+		return err
+	}
+	return n.gate.Ready(ctx, p)
+}
+
+// UIURL returns the address of the Temporal UI, or "" if it is not known.
+func (n *Node) UIURL() string {
+	if ports := embedded.Published(n.Home.Dir); !n.Home.OutsideTemporal && ports.UI != 0 {
+		return ports.UIURL()
+	}
+	return os.Getenv("GALATEO_TEMPORAL_UI")
+}
+
+// Address returns where the embedded Temporal listens, or "" for an outside one.
+func (n *Node) Address() string {
+	if n.Home.OutsideTemporal {
+		return ""
+	}
+	return embedded.Published(n.Home.Dir).Address()
+}
+
+func (n *Node) run(ctx context.Context, started chan<- struct{}) error {
+	if n.Home.OutsideTemporal {
+		c, err := engine.Connect(ctx, n.TemporalLogger)
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		return n.work(ctx, c, nil, started)
+	}
+	if err := os.MkdirAll(n.Home.Dir, 0o700); err != nil {
+		return err
+	}
+	n.lock = flock.New(filepath.Join(n.Home.Dir, "lock"))
+	defer n.lock.Close()
+	locked, err := n.lock.TryLock()
+	if err == nil && !locked {
+		started <- struct{}{}
+		_, err = n.lock.TryLockContext(ctx, 100*time.Millisecond)
+	}
+	if err != nil {
+		return fmt.Errorf("lock the data folder: %w", err)
+	}
+	var orphans []string
+	if n.Store.IsLocal() {
+		if orphans, err = n.Store.TakeOver(ctx); err != nil {
+			return err
+		}
+	}
+	server, err := embedded.Start(n.Home.Dir, n.Store.ID())
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+	c, err := engine.Dial(ctx, client.Options{HostPort: server.Address()}, n.TemporalLogger)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return n.work(ctx, c, orphans, started)
+}
+
+// work runs the worker and the reconciler. Orphans are hosts whose activities
+// may have died with the last process.
+func (n *Node) work(ctx context.Context, c client.Client, orphans []string, started chan<- struct{}) error {
+	r := newReconciler(n.Options, c)
+	if err := r.bind(ctx); err != nil {
+		return err
+	}
+	if !n.ClientOnly {
+		alive, stop := context.WithCancel(context.WithoutCancel(ctx))
+		defer stop()
+		w := n.newWorker(alive, c)
+		if err := w.Start(); err != nil {
+			return fmt.Errorf("start the Temporal worker: %w", err)
+		}
+		defer w.Stop()
+	}
+	if err := r.announce(ctx); err != nil {
+		return err
+	}
+	n.working.Store(r)
+	defer n.working.Store(nil)
+	started <- struct{}{}
+	return r.run(ctx, orphans)
+}
+
+func (n *Node) newWorker(ctx context.Context, c client.Client) worker.Worker {
+	crawler := crawl.New(n.Store, n.gate)
+	if n.Count != nil {
+		crawler.Count = n.Count
+	}
+	// Idle hosts beyond this many leave the worker's memory.
+	worker.SetStickyWorkflowCacheSize(n.Slots + 200)
+	w := worker.New(c, activities.TaskQueue, worker.Options{
+		// A sleeping activity holds its slot; a few more are for crawls that wait.
+		MaxConcurrentActivityExecutionSize: n.Slots + 50,
+		MaxConcurrentActivityTaskPollers:   4,
+		MaxConcurrentWorkflowTaskPollers:   4,
+		StickyScheduleToStartTimeout:       2 * time.Second,
+		DeadlockDetectionTimeout:           time.Minute, // a busy or frozen process is no deadlock
+		WorkerStopTimeout:                  n.Grace,
+	})
+	workflows.Register(w)
+	w.RegisterActivity(activities.New(ctx, n.Store, crawler, c))
+	return w
+}

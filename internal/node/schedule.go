@@ -1,0 +1,88 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/galateo-crawler/galateo/activities"
+	"github.com/galateo-crawler/galateo/workflows"
+)
+
+type seenSchedule struct {
+	every time.Duration
+	at    time.Time
+}
+
+// syncSchedules keeps a Temporal Schedule for each of the store's.
+func (r *reconciler) syncSchedules(ctx context.Context) error {
+	intervals, err := r.Store.ScheduleIntervals(ctx)
+	if err != nil {
+		return err
+	}
+	seen := map[string]seenSchedule{}
+	for id, every := range intervals {
+		last := r.schedulesSeen[id]
+		switch {
+		case every == 0:
+			err = r.deleteSchedule(ctx, id)
+		case last.every == every && time.Since(last.at) < 3*recheck:
+			seen[id] = last
+		default:
+			err, seen[id] = r.putSchedule(ctx, id), seenSchedule{every, time.Now()}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	r.schedulesSeen = seen
+	return nil
+}
+
+func (r *reconciler) deleteSchedule(ctx context.Context, id string) error {
+	err := r.client.ScheduleClient().GetHandle(ctx, id).Delete(ctx)
+	if _, absent := errors.AsType[*serviceerror.NotFound](err); err != nil && !absent {
+		return err
+	}
+	return r.Store.ForgetSchedule(ctx, id)
+}
+
+func (r *reconciler) putSchedule(ctx context.Context, id string) error {
+	schedule, err := r.Store.Schedule(ctx, id)
+	if err != nil || schedule.Cancelled {
+		return err
+	}
+	now, err := r.Store.Now(ctx)
+	if err != nil {
+		return err
+	}
+	// Runs fall at whole intervals from when the schedule was made.
+	every := schedule.Every.Truncate(time.Second)
+	interval := client.ScheduleIntervalSpec{Every: every, Offset: time.Duration(schedule.CreatedAt.Unix()) * time.Second % every}
+	spec := client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{interval}}
+	_, err = r.client.ScheduleClient().Create(ctx, client.ScheduleOptions{
+		ID: id, Spec: spec, Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: max(every, 10*time.Second),
+		TriggerImmediately: !schedule.Due().After(now),
+		Action: &client.ScheduleWorkflowAction{
+			ID: "schedule/" + id, Workflow: workflows.ScheduledWorkflow, Args: []any{id}, TaskQueue: activities.TaskQueue,
+		},
+	})
+	if !errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
+		return err
+	}
+	return r.client.ScheduleClient().GetHandle(ctx, id).Update(ctx, client.ScheduleUpdateOptions{
+		DoUpdate: func(input client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+			existing := input.Description.Schedule
+			if len(existing.Spec.Intervals) == 1 && existing.Spec.Intervals[0] == interval {
+				return nil, temporal.ErrSkipScheduleUpdate
+			}
+			existing.Spec, existing.Policy.CatchupWindow = &spec, max(every, 10*time.Second)
+			return &client.ScheduleUpdate{Schedule: &existing}, nil
+		},
+	})
+}

@@ -1,0 +1,62 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+// ChangeKind is what happened to a record or offer.
+type ChangeKind string
+
+// The kinds.
+const (
+	Added     ChangeKind = "added"
+	Changed   ChangeKind = "changed"
+	Withdrawn ChangeKind = "withdrawn"
+)
+
+// Change is one entry of the feed. Offers appear only as far as verified. The
+// values of a withdrawn page are absent, in earlier entries too.
+type Change struct {
+	Cursor  int64           `json:"cursor"`
+	At      time.Time       `json:"at"`
+	Kind    ChangeKind      `json:"change"`
+	Subject string          `json:"subject"`
+	ID      string          `json:"id"`
+	Types   []string        `json:"type"`
+	URL     string          `json:"url"`
+	Reason  reason.Reason   `json:"reason,omitempty"`
+	Old     json.RawMessage `json:"old,omitempty"`
+	New     json.RawMessage `json:"new,omitempty"`
+}
+
+func (t *Tx) addChange(kind ChangeKind, table factTable, old fact, u weburl.URL, why reason.Reason, value string) {
+	t.execLast(`INSERT INTO changes (at, kind, subject, item, types, host, page, url, reason, old_value, new_value) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		t.Now(), kind, table.subject, old.id, old.types, u.Host(), PageKey(u), u, why, old.value, value)
+}
+
+// Changes streams the feed after a cursor, in order. No entry ever appears
+// later below a cursor that was streamed.
+func (s *Store) Changes(ctx context.Context, after int64, filter Filter, yield func(Change) error) error {
+	return s.read(ctx, func(t *Tx) {
+		var horizon int64
+		t.row(s.db.horizon("changes"))(&horizon)
+		var w where
+		w.add(true, `id > ? AND id <= ?`, after, horizon)
+		w.add(filter.Host != "", `host = ?`, filter.Host)
+		w.add(!filter.Since.IsZero(), `at >= ?`, filter.Since)
+		for scan := range t.rows(`SELECT id, at, kind, subject, item, types, url, reason, old_value, new_value FROM changes`+w.String()+`ORDER BY id`, w.args...) {
+			var c Change
+			var types string
+			scan(&c.Cursor, &c.At, &c.Kind, &c.Subject, &c.ID, &types, &c.URL, &c.Reason, &c.Old, &c.New)
+			if c.Types = strings.Fields(types); t.err == nil && filter.admitsTypes(types) {
+				t.fail(yield(c))
+			}
+		}
+	})
+}

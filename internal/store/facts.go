@@ -1,0 +1,167 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/offer"
+	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+// Content is what one reading of a page gave.
+type Content struct {
+	Records []NewRecord
+	Offers  []offer.Offer
+	// RulePrints maps the names of the site's rules to their fingerprints.
+	RulePrints map[string]string
+	// Unmatched rules found nothing, which does not mean that their facts are gone.
+	Unmatched []string
+	// Doubtful says the same of the whole page.
+	Doubtful bool
+	// Forget keeps earlier values out of the feed, since the profile no longer
+	// allows them.
+	Forget bool
+	// PassStart is when the crawl that read an interface began.
+	PassStart time.Time
+	// MaxJump is the largest change of price that passes unchecked, as a fraction.
+	MaxJump float64
+}
+
+// factTable describes records or offers, which share identity and withdrawal.
+type factTable struct {
+	name, subject string
+	// columns are the types, the digest and the published value.
+	columns string
+}
+
+var (
+	recordTable = factTable{"records", "record", "f.types, f.digest, f.data"}
+	offerTable  = factTable{"offers", "offer", "'Offer', f.shown_print, f.shown"}
+	factTables  = []factTable{recordTable, offerTable}
+)
+
+// fact is the part of a stored record or offer that they have in common.
+type fact struct {
+	id, page, name, rule string
+	types, digest, value string
+	url                  weburl.URL
+	position             int
+	published, flagged   bool
+	confirmedAt          time.Time
+}
+
+func (t *Tx) facts(table factTable, condition string, args ...any) (list []fact) {
+	for scan := range t.rows(`SELECT f.id, f.page, f.name, f.rule, `+table.columns+`, p.url, f.position, f.missing OR f.frozen_at > 0,
+		coalesce(nullif(f.frozen_at, 0), p.checked_at) FROM `+table.name+` f JOIN pages p ON p.key = f.page WHERE `+condition+` ORDER BY f.position`, args...) {
+		var f fact
+		scan(&f.id, &f.page, &f.name, &f.rule, &f.types, &f.digest, &f.value, &f.url, &f.position, &f.flagged, &f.confirmedAt)
+		f.published = f.value != ""
+		list = append(list, f)
+	}
+	return list
+}
+
+// Saved is what SaveContent left on a page.
+type Saved struct {
+	HasData bool
+	// BrokenRules gave facts on this page before, and none now.
+	BrokenRules []string
+	// Kept says that facts stay although a doubtful reading lacked them.
+	Kept bool
+}
+
+// SaveContent brings a page's records and offers in line with a reading, and
+// writes the differences to the feed. It comes before SavePage; isNew says
+// that the page has no facts yet.
+func (t *Tx) SaveContent(page Page, isNew bool, content Content) Saved {
+	if content.Forget {
+		t.blankChanges(page.URL)
+	}
+	saved := Saved{HasData: len(content.Records)+len(content.Offers) > 0}
+	claims := make([]claim, len(content.Records))
+	for i, record := range content.Records {
+		claims[i] = record.claim
+	}
+	t.saveRecords(page, t.match(recordTable, page, isNew, claims, content, &saved), content)
+	claims = make([]claim, len(content.Offers))
+	for i, o := range content.Offers {
+		claims[i] = offerClaim(o)
+	}
+	t.saveOffers(page, t.match(offerTable, page, isNew, claims, content, &saved), content)
+	return saved
+}
+
+// match pairs a reading's items with stored facts, deals with the facts left
+// over, and returns a fact for each item. A new one has only id and name.
+func (t *Tx) match(table factTable, page Page, isNew bool, claims []claim, content Content, saved *Saved) []fact {
+	var stored []fact
+	if !isNew {
+		stored = t.facts(table, `f.page = ?`, page.Key)
+	}
+	own := len(stored)
+	if page.Kind == Interface {
+		// Items shift between an interface's pages as others come and go. One that
+		// this pass has met on an earlier page already is a namesake.
+		var names []string
+		for _, c := range claims {
+			names = append(names, c.name)
+		}
+		start := interfaceStart(page)
+		stored = append(stored, t.facts(table, `(p.key = ? OR p.parent = ? AND p.parent <> '') AND p.key <> ?
+			AND (f.missing OR p.checked_at < ?) AND f.name IN (?)`, start, start, page.Key, content.PassStart, names)...)
+	}
+	matched, taken := pair(claims, stored)
+	for j, left := range stored[:own] {
+		if !taken[j] {
+			t.leftOver(table, page, left, content, saved)
+		}
+	}
+	t.giveIDs(table, page, claims, matched)
+	return matched
+}
+
+func (t *Tx) leftOver(table factTable, page Page, left fact, content Content, saved *Saved) {
+	broken := left.rule != "" && slices.Contains(content.Unmatched, left.rule)
+	if !broken && !content.Doubtful && page.Kind != Interface {
+		if content.Forget {
+			left.value = ""
+		}
+		t.removeFact(table, left, "")
+		return
+	}
+	t.exec(`UPDATE `+table.name+` SET frozen_at = ?, missing = TRUE WHERE id = ?`, left.confirmedAt, left.id)
+	saved.HasData, saved.Kept = true, saved.Kept || content.Doubtful
+	if broken && !slices.Contains(saved.BrokenRules, left.rule) {
+		saved.BrokenRules = append(saved.BrokenRules, left.rule)
+	}
+}
+
+func (t *Tx) removeFact(table factTable, f fact, why reason.Reason) {
+	t.exec(`DELETE FROM `+table.name+` WHERE id = ?`, f.id)
+	if f.published {
+		t.addChange(Withdrawn, table, f, f.url, why, "")
+	}
+}
+
+// interfaceStart returns the key of the first page of page's interface.
+func interfaceStart(page Page) string {
+	if page.Parent != "" {
+		return page.Parent
+	}
+	return page.Key
+}
+
+// EndInterface withdraws what a whole pass over an interface, begun at since,
+// no longer listed. last is its final page.
+func (t *Tx) EndInterface(last Page, since time.Time) {
+	start := interfaceStart(last)
+	for _, table := range factTables {
+		for _, gone := range t.facts(table, `(p.key = ? OR p.parent = ? AND p.parent <> '') AND (f.missing OR p.checked_at < ?)`, start, start, since) {
+			t.removeFact(table, gone, "")
+		}
+	}
+	// Such pages stay on record, empty, so that withdrawing one later still
+	// finds its entries in the feed.
+	t.exec(`UPDATE pages SET has_data = FALSE, etag = NULL, last_modified = NULL, problem = '' WHERE parent = ? AND parent <> '' AND checked_at < ?`, start, since)
+}

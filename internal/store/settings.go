@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/profile"
+)
+
+// cachedProfile spares parsing the profile again while it has not changed.
+type cachedProfile struct {
+	revision string
+	profile  *profile.Profile
+}
+
+// RenameError refuses a profile that would change the bot's name.
+type RenameError struct{ From, To string }
+
+func (e *RenameError) Error() string {
+	return fmt.Sprintf("this store belongs to %s, and the profile names %s: use another store, or `starter profile apply --rename`", e.From, e.To)
+}
+
+func (t *Tx) setting(name string) (value string) {
+	t.row(`SELECT value FROM settings WHERE name = ?`, name)(&value)
+	return value
+}
+
+func (t *Tx) setSetting(name, value string) {
+	t.exec(`INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
+}
+
+func maxAge(p profile.Profile) string {
+	return strconv.FormatInt(p.Offers.MaxAge.Std().Milliseconds(), 10)
+}
+
+func defaultMaxAge() string { return maxAge(profile.Default()) }
+
+// Profile returns the profile in force. It is the same pointer until another
+// is applied, and must not be changed.
+func (s *Store) Profile(ctx context.Context) (p *profile.Profile, err error) {
+	err = s.read(ctx, func(t *Tx) { p = t.profile() })
+	return p, err
+}
+
+func (t *Tx) profile() *profile.Profile {
+	revision := t.setting("profile_revision")
+	if cached := t.store.profile.Load(); cached != nil && cached.revision == revision {
+		return cached.profile
+	}
+	p, err := profile.Parse([]byte(t.setting("profile")))
+	if err != nil && t.err == nil {
+		t.err = fmt.Errorf("the profile in force: %w", err)
+	}
+	if t.err == nil {
+		t.store.profile.Store(&cachedProfile{revision, &p})
+	}
+	return &p
+}
+
+// ApplyProfile puts p in force, for running crawls too. Once the token is not
+// the default, another one needs rename.
+func (s *Store) ApplyProfile(ctx context.Context, p profile.Profile, rename bool) error {
+	text, err := p.TOML()
+	if err != nil {
+		return err
+	}
+	return s.write(ctx, func(t *Tx) {
+		t.row(`SELECT value FROM settings WHERE name = 'id' FOR UPDATE`)(new(string))
+		if old := t.profile().Bot.Token; old != profile.DefaultToken && old != p.Bot.Token && !rename {
+			t.fail(&RenameError{old, p.Bot.Token})
+		}
+		if t.setting("profile") == string(text) {
+			return
+		}
+		t.setSetting("profile", string(text))
+		t.setSetting("profile_revision", newID())
+		t.setSetting("max_age", maxAge(p))
+		t.exec(`UPDATE hosts SET version = version + 1 WHERE host IN (SELECT host FROM shares WHERE NOT done)`)
+		t.followSites(p)
+	})
+}
+
+// workerSilence is how long a worker may go without MarkWorker and still count.
+const workerSilence = 6 * time.Second
+
+// MarkWorker records that a long-running worker is alive, or that it has left.
+func (s *Store) MarkWorker(ctx context.Context, id string, alive bool) error {
+	return s.write(ctx, func(t *Tx) {
+		var seen time.Time
+		if alive {
+			seen = t.Now()
+		}
+		t.exec(`DELETE FROM workers WHERE id = ? OR seen_at < ?`, id, t.Now().Add(-workerSilence))
+		t.exec(`INSERT INTO workers (id, seen_at) VALUES (?, ?)`, id, seen)
+	})
+}
+
+// Workers returns how many long-running workers are alive, and whether this
+// store has ever had one.
+func (s *Store) Workers(ctx context.Context) (alive int, ever bool, err error) {
+	err = s.read(ctx, func(t *Tx) {
+		t.row(`SELECT count(*) FILTER (WHERE seen_at >= ?), count(*) > 0 FROM workers`, t.Now().Add(-workerSilence))(&alive, &ever)
+	})
+	return alive, ever, err
+}

@@ -1,0 +1,238 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	driver "modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+var sqliteDialect = dialect{
+	Key: "TEXT", Bytes: "BLOB", Serial: "INTEGER PRIMARY KEY AUTOINCREMENT", Clustered: "WITHOUT ROWID",
+	Now:     "CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)",
+	time:    "strftime('%%Y-%%m-%%dT%%H:%%M:%%fZ', %s / 1000.0, 'unixepoch')",
+	json:    "nullif(%s, '')",
+	field:   "json_extract(nullif(%s, ''), '$.%s')",
+	decimal: "%s",
+}
+
+var toSQLite = strings.NewReplacer("{now}", sqliteDialect.Now, "IN (?)", "IN (SELECT value FROM json_each(?))", " FOR UPDATE", "")
+
+// groupTime bounds how long writes are gathered into one commit, since a
+// permit to send ages while its commit waits.
+const groupTime = 25 * time.Millisecond
+
+// sqlite sends all writes through one goroutine, which commits them in groups:
+// many hosts then share one fsync.
+type sqlite struct {
+	writer, readers *sqliteSession
+	writes          chan *pendingWrite
+	closing, closed chan struct{}
+	diskFailure     atomic.Pointer[diskFailure]
+}
+
+type diskFailure struct {
+	err error
+	at  time.Time
+}
+
+type pendingWrite struct {
+	fn   func(session) error
+	done chan error
+}
+
+// OpenSQLite opens the store in a file, and creates it if need be.
+func OpenSQLite(ctx context.Context, path string) (*Store, error) {
+	db, err := newSQLite(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("store %s: %w", path, err)
+	}
+	return open(ctx, db, path)
+}
+
+func newSQLite(ctx context.Context, path string) (*sqlite, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// Processes that start together take turns to switch to WAL and migrate.
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+
+	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(30000)"
+	writer, err := sql.Open("sqlite", dsn+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+		"&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(8000)&_pragma=journal_size_limit(67108864)")
+	if err != nil {
+		return nil, err
+	}
+	writer.SetMaxOpenConns(1)
+	if err := migrate(ctx, writer, goose.DialectSQLite3, sqliteDialect); err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	readers, err := sql.Open("sqlite", dsn+"&_pragma=query_only(1)")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	readers.SetMaxOpenConns(6)
+	readers.SetMaxIdleConns(6)
+	db := &sqlite{
+		writer: &sqliteSession{db: writer}, readers: &sqliteSession{db: readers},
+		writes: make(chan *pendingWrite), closing: make(chan struct{}), closed: make(chan struct{}),
+	}
+	go db.commitGroups()
+	return db, nil
+}
+
+func (db *sqlite) write(ctx context.Context, fn func(session) error) error {
+	write := &pendingWrite{fn, make(chan error, 1)}
+	select {
+	case db.writes <- write:
+		return <-write.done
+	case <-db.closing:
+		return sql.ErrConnDone
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (db *sqlite) commitGroups() {
+	defer close(db.closed)
+	for {
+		select {
+		case first := <-db.writes:
+			group, err := db.commit(first, groupTime)
+			for _, write := range group {
+				result := err
+				if err != nil && len(group) > 1 {
+					// One write's error must not fail its neighbours.
+					_, result = db.commit(write, 0)
+				}
+				write.done <- result
+			}
+		case <-db.closing:
+			return
+		}
+	}
+}
+
+// commit runs first, and for up to gather whatever else is waiting, in one
+// transaction. It returns the writes that it took on.
+func (db *sqlite) commit(first *pendingWrite, gather time.Duration) ([]*pendingWrite, error) {
+	group := []*pendingWrite{first}
+	err := db.writer.exec("BEGIN IMMEDIATE", nil)
+	deadline := time.Now().Add(gather)
+	for i := 0; err == nil && i < len(group); i++ {
+		if err = group[i].fn(db.writer); err == nil && time.Now().Before(deadline) {
+			select {
+			case next := <-db.writes:
+				group = append(group, next)
+			default:
+			}
+		}
+	}
+	if err == nil {
+		err = db.writer.exec("COMMIT", nil)
+	}
+	if code := sqliteCode(err); code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
+		db.diskFailure.Store(&diskFailure{fmt.Errorf("the disk is full or failing: %w", err), time.Now()})
+	}
+	if err != nil {
+		_ = db.writer.exec("ROLLBACK", nil) // fails where SQLite has rolled back already
+	}
+	return group, err
+}
+
+func (db *sqlite) read(ctx context.Context, fn func(session) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return fn(db.readers)
+}
+
+func (db *sqlite) horizon(table string) string { return "SELECT coalesce(max(id), 0) FROM " + table }
+
+func (db *sqlite) close() {
+	close(db.closing)
+	<-db.closed
+	db.readers.db.Close()
+	db.writer.db.Close()
+}
+
+// sqliteSession keeps its statements prepared. It passes no context on, since
+// the driver would start a goroutine for each statement.
+type sqliteSession struct {
+	db       *sql.DB
+	prepared sync.Map
+}
+
+func (s *sqliteSession) prepare(query string, args []any) (*sql.Stmt, error) {
+	for i, arg := range args {
+		if list, ok := arg.([]string); ok {
+			text, err := json.Marshal(list)
+			if err != nil {
+				return nil, err
+			}
+			args[i] = string(text)
+		}
+	}
+	if stmt, ok := s.prepared.Load(query); ok {
+		return stmt.(*sql.Stmt), nil
+	}
+	stmt, err := s.db.Prepare(toSQLite.Replace(query))
+	if err == nil {
+		s.prepared.Store(query, stmt)
+	}
+	return stmt, err
+}
+
+func (s *sqliteSession) exec(query string, args []any) error {
+	stmt, err := s.prepare(query, args)
+	if err == nil {
+		_, err = stmt.Exec(args...)
+	}
+	return err
+}
+
+func (s *sqliteSession) query(query string, args []any, each func(func(...any) error) bool) error {
+	stmt, err := s.prepare(query, args)
+	if err != nil {
+		return err
+	}
+	rows, err := stmt.Query(args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() && each(rows.Scan) {
+	}
+	return rows.Err()
+}
+
+func (s *sqliteSession) lockFeed() error { return nil }
+
+// sqliteCode returns an error's primary result code, or 0.
+func sqliteCode(err error) int {
+	if failure, ok := errors.AsType[*driver.Error](err); ok {
+		return failure.Code() & 0xff
+	}
+	return 0
+}
+
+func sqliteRefusedData(err error) bool {
+	return sqliteCode(err) == sqlite3.SQLITE_TOOBIG || sqliteCode(err) == sqlite3.SQLITE_CONSTRAINT
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/output"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+type checkCommand struct {
+	URL          string `arg:""`
+	Save         string `placeholder:"FILE" help:"Keep the page if it is permitted, for writing rules."`
+	AllowPrivate bool   `help:"Admit a private or loopback address."`
+}
+
+func (*checkCommand) Help() string {
+	return `It reads robots.txt and tdmrep.json and, if they allow it, the page, since only the page shows its own reservations. The requests are paced and logged like any other.
+
+Example:
+
+  starter check https://example.ch/tarife/ --save tarife.html`
+}
+
+var checkColumns = []output.Column[*crawl.Probe]{
+	{Name: "url", Value: func(p *crawl.Probe) string { return p.URL.String() }},
+	{Name: "allowed", Value: func(p *crawl.Probe) string { return strconv.FormatBool(p.Allowed) }},
+	{Name: "reason", Value: func(p *crawl.Probe) string { return p.Reason.Explain() }},
+	{Name: "detail", Value: func(p *crawl.Probe) string { return p.Detail }},
+	{Name: "rule", Value: func(p *crawl.Probe) string { return p.Rule }},
+}
+
+func (c *checkCommand) Run(s *session) error {
+	u, err := weburl.ParseTyped(c.URL)
+	if err != nil {
+		return usageError("%s: %w", weburl.Redact(c.URL), err)
+	}
+	if _, err := s.profileInForce(false); err != nil {
+		return err
+	}
+	probe, err := crawl.New(s.store, fetch.NewGate(s.store, s.home.KeyFile)).Check(s.ctx, u, c.AllowPrivate)
+	if err == nil {
+		err = printList(s, checkColumns, []*crawl.Probe{probe})
+	}
+	if err != nil || c.Save == "" {
+		return err
+	}
+	if probe.Body == nil {
+		return fmt.Errorf("nothing is saved: %s", probe.Reason.Explain())
+	}
+	return os.WriteFile(c.Save, probe.Body, 0o644)
+}

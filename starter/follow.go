@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/node"
+	"github.com/galateo-crawler/galateo/internal/output"
+	"github.com/galateo-crawler/galateo/internal/store"
+)
+
+const (
+	pollEvery = 100 * time.Millisecond
+	// storePatience is how long a foreground crawl waits for a database that is down.
+	storePatience = time.Minute
+)
+
+func (s *session) recordPrinter() *output.Printer[store.Record] {
+	return output.NewPrinter(os.Stdout, s.outputFormat(), recordColumns)
+}
+
+// follow keeps a foreground crawl running and prints its records, progress and
+// summary. If it fails or is interrupted, the crawl is suspended.
+func (s *session) follow(n *node.Node, crawl store.Crawl, printer *output.Printer[store.Record]) error {
+	holding, release := context.WithCancel(s.ctx)
+	released := make(chan struct{})
+	go func() {
+		defer close(released)
+		// Apart from printing, which a slow reader of the output may hold up.
+		for ticker := time.Tick(time.Second); holding.Err() == nil; {
+			_ = s.store.HoldCrawl(holding, crawl.ID) // watch reports a store that stays down
+			select {
+			case <-ticker:
+			case <-holding.Done():
+			}
+		}
+	}()
+	before := printer.Rows
+	ended, err := s.watch(n, crawl, printer)
+	release()
+	<-released
+	if err == nil {
+		return s.summarise(ended, printer.Rows-before)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), 2*time.Second)
+	defer cancel()
+	_ = s.store.SuspendCrawl(ctx, crawl.ID) // the hold lapses by itself
+	if s.ctx.Err() != nil {
+		return errors.New("the crawl is suspended; the same command continues it")
+	}
+	return err
+}
+
+func (s *session) watch(n *node.Node, crawl store.Crawl, printer *output.Printer[store.Record]) (store.Crawl, error) {
+	progress := newProgress(s, n, crawl.ID)
+	defer progress.clear()
+	var cursor int64
+	var unprintable error
+	print := func(record store.Record) error {
+		progress.clearFor(os.Stdout)
+		unprintable = printer.Print(record)
+		return unprintable
+	}
+	for lastGood := time.Now(); ; {
+		current, err := s.store.ConcludeCrawl(s.ctx, crawl.ID)
+		if err == nil {
+			cursor, err = s.store.CrawlRecords(s.ctx, crawl.ID, cursor, print)
+		}
+		if fatal := errors.Join(s.ctx.Err(), unprintable, printer.Flush(), s.store.DiskError()); fatal != nil {
+			return crawl, fatal
+		}
+		switch {
+		case err == nil && current.Ended():
+			return current, nil
+		case err == nil:
+			lastGood = time.Now()
+			progress.update()
+		case time.Since(lastGood) > storePatience:
+			return crawl, err
+		}
+		if err := s.pause(n); err != nil {
+			return crawl, err
+		}
+	}
+}
+
+// pause waits until the next look at the store.
+func (s *session) pause(n *node.Node) error {
+	select {
+	case <-time.After(pollEvery):
+		return nil
+	case <-s.ctx.Done():
+		return s.ctx.Err()
+	case <-n.Done():
+		return errors.New("the crawl cannot go on")
+	}
+}
+
+// followSchedules prints the schedules' runs, one after another, until Ctrl-C or
+// until all are cancelled.
+func (s *session) followSchedules(n *node.Node, schedules []store.Schedule, since time.Time) error {
+	printer, printed := s.recordPrinter(), map[string]bool{}
+	for live := true; live && s.ctx.Err() == nil; {
+		intervals, err := s.store.ScheduleIntervals(s.ctx)
+		live = false
+		for _, schedule := range schedules {
+			live = live || intervals[schedule.ID] > 0
+			var runs []store.Crawl
+			if err == nil {
+				runs, err = s.store.CrawlsOf(s.ctx, schedule.ID, since)
+			}
+			for _, run := range runs {
+				if err == nil && !printed[run.ID] {
+					printed[run.ID] = true
+					err = s.followRun(n, run, printer)
+				}
+			}
+		}
+		if err == nil {
+			err = s.pause(n)
+		}
+		if err != nil && s.ctx.Err() == nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) followRun(n *node.Node, run store.Crawl, printer *output.Printer[store.Record]) error {
+	say("Crawl %s: %s", run.ID, run.Title)
+	before := printer.Rows
+	ended, err := s.watch(n, run, printer)
+	if err != nil {
+		return err
+	}
+	if err := s.summarise(ended, printer.Rows-before); err != nil {
+		say("%v", err) // the next run may do better
+	}
+	return nil
+}

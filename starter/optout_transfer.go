@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/output"
+	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+// registerEntry is an opt-out as it is listed, exported and imported.
+type registerEntry struct {
+	ID     string    `json:"id"`
+	Target string    `json:"target"`
+	By     string    `json:"by"`
+	Reason string    `json:"reason"`
+	How    string    `json:"how"`
+	At     time.Time `json:"at"`
+}
+
+func printRegister(s *session) error {
+	optOuts, err := s.store.OptOuts(s.ctx, "")
+	if err != nil {
+		return err
+	}
+	entries := make([]registerEntry, len(optOuts))
+	for i, o := range optOuts {
+		entries[i] = registerEntry{o.ID, o.Target.String(), o.By, o.Reason, o.How, o.At}
+	}
+	return printList(s, optOutColumns, entries)
+}
+
+type optOutExportCommand struct{}
+
+func (*optOutExportCommand) Run(s *session) error {
+	if s.format != "" && s.format != output.JSONLines {
+		return usageError("an export is JSON Lines; `starter optout list` prints other formats")
+	}
+	// Unlike a listing it fails without a store, so that no backup comes out empty.
+	if err := s.open(false); err != nil {
+		return err
+	}
+	s.format = output.JSONLines
+	return printRegister(s)
+}
+
+type optOutImportCommand struct {
+	File string `arg:"" help:"From 'optout export'; - for standard input."`
+	initFlag
+}
+
+func (c *optOutImportCommand) Run(s *session) error {
+	file, err := openInput(c.File)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var entries []store.OptOut
+	bad, lines := 0, bufio.NewScanner(asText(file))
+	lines.Buffer(nil, 1<<20)
+	for number := 1; lines.Scan(); number++ {
+		if line := strings.TrimSpace(lines.Text()); line != "" {
+			if entry, err := readEntry(line); err != nil {
+				bad++
+				say("%s, line %d: %v", c.File, number, err)
+			} else {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	if err := errors.Join(lines.Err(), c.open(s)); err != nil {
+		return err
+	}
+	added, err := s.store.AddOptOuts(s.ctx, entries...)
+	if err != nil {
+		return err
+	}
+	say("Added %s to %s; %d were there already.", count(len(added), "opt-out"), s.store.Name(), len(entries)-len(added))
+	if bad > 0 {
+		return fmt.Errorf("%s of %s could not be imported", count(bad, "line"), c.File)
+	}
+	return nil
+}
+
+// readEntry is strict, since a misread opt-out cannot be undone.
+func readEntry(line string) (store.OptOut, error) {
+	var e registerEntry
+	decoder := json.NewDecoder(strings.NewReader(line))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&e)
+	if err == nil && decoder.More() {
+		err = errors.New("more follows the first entry")
+	}
+	if err != nil {
+		return store.OptOut{}, fmt.Errorf("not an entry as `starter optout export` writes it: %w", err)
+	}
+	target, err := weburl.ParseTarget(e.Target)
+	if err != nil {
+		return store.OptOut{}, fmt.Errorf("target %q: %w", e.Target, err)
+	}
+	// The same file imported twice adds nothing, with or without IDs.
+	id := cmp.Or(e.ID, store.Digest(target.String(), e.By, e.Reason))
+	return store.OptOut{ID: id, Target: target, By: cmp.Or(e.By, "not named"), Reason: cmp.Or(e.Reason, "not given"), How: cmp.Or(e.How, "import"), At: e.At}, nil
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/output"
+	"github.com/galateo-crawler/galateo/internal/store"
+)
+
+type pauseCommand struct {
+	Host   hostName `arg:""`
+	Reason string   `placeholder:"TEXT" help:"Shown in 'starter status'."`
+}
+
+func (c *pauseCommand) Run(s *session) error {
+	if err := s.open(false); err != nil {
+		return err
+	}
+	if err := s.store.Pause(s.ctx, string(c.Host), cmp.Or(c.Reason, "paused by hand")); err != nil {
+		return err
+	}
+	time.Sleep(store.SendWindow) // a request that was admitted just before
+	say("%s gets no request until `starter resume %[1]s`. Store: %s", c.Host, s.store.Name())
+	return nil
+}
+
+type resumeCommand struct {
+	Host hostName `arg:""`
+}
+
+func (c *resumeCommand) Run(s *session) error {
+	if err := s.open(false); err != nil {
+		return err
+	}
+	optOuts, err := s.store.OptOuts(s.ctx, string(c.Host))
+	if err != nil {
+		return err
+	}
+	if optOut, stopped := optOuts.WholeSite(); stopped {
+		return fmt.Errorf("%s is opted out since %s, which cannot be lifted", c.Host, output.Time(optOut.At))
+	}
+	before, err := s.store.Resume(s.ctx, string(c.Host))
+	if err != nil {
+		return err
+	}
+	if before.Paused == "" {
+		say("%s was not paused.", c.Host)
+	} else {
+		say("%s is no longer paused.", c.Host)
+	}
+	if before.CooldownUntil.After(time.Now()) {
+		say("Its cooldown lasts until %s.", output.Time(before.CooldownUntil))
+	}
+	return nil
+}

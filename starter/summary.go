@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/store"
+)
+
+// mostListed bounds each list in a summary.
+const mostListed = 10
+
+// summarise prints what became of a crawl's URLs, and returns its exit status.
+func (s *session) summarise(crawl store.Crawl, records int) error {
+	sum, err := s.store.Summarise(s.ctx, crawl)
+	if err != nil {
+		return err
+	}
+	say("Crawl %s %s after %s: %s read on %s, %s.", crawl.ID, crawl.State, crawl.EndedAt.Sub(crawl.StartedAt).Round(100*time.Millisecond),
+		count(sum.Read, "page"), count(sum.Hosts, "host"), count(records, "record"))
+	for _, outcome := range sum.Outcomes {
+		line := fmt.Sprintf("%7d %s: %s", outcome.Count, outcome.Reason, outcome.Reason.Explain())
+		if !outcome.Reason.Read() {
+			line += strings.TrimSuffix(", as "+outcome.Example+": "+outcome.Detail, ": ")
+		}
+		say("%s", line)
+	}
+	if len(sum.Dropped) > 0 {
+		say("The profile's filter dropped: %s.", byCount(sum.Dropped))
+	}
+	if len(sum.Problems) > 0 {
+		say("Faults in markup, with the number of pages: %s.", byCount(sum.Problems))
+	}
+	if len(sum.OverBudget) > 0 {
+		say("The page budget (--max-pages) ran out on %s.", some(sum.OverBudget))
+	}
+	for _, finding := range findings(sum.Attention) {
+		say("%s", finding.Detail)
+	}
+	switch {
+	case crawl.State == store.Cancelled:
+		return errors.New("the crawl was cancelled")
+	case sum.Read == 0:
+		return exitError{errors.New("no page could be read"), exitNothingRead}
+	}
+	return nil
+}
+
+func byCount(counts map[string]int) string {
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%s (%d)", name, counts[name])
+	}
+	return some(names)
+}
+
+func some(names []string) string {
+	if len(names) > mostListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostListed], ", "), len(names)-mostListed)
+	}
+	return strings.Join(names, ", ")
+}
+
+// findings puts what waits for a person into words.
+func findings(a store.Attention) (rows []statusRow) {
+	add := func(kind, id, state, format string, args ...any) {
+		rows = append(rows, statusRow{Kind: kind, ID: id, State: state, Detail: fmt.Sprintf(format, args...)})
+	}
+	if len(a.BlockedHosts) > 0 {
+		add(problemRow, "hosts", "blocked", "The bot is blocked by %s.", some(a.BlockedHosts))
+	}
+	if len(a.PausedHosts) > 0 {
+		add(problemRow, "hosts", "paused", "Paused until `starter resume` or an opt-out: %s.", some(a.PausedHosts))
+	}
+	for _, page := range a.BrokenPages[:min(len(a.BrokenPages), mostListed)] {
+		add(problemRow, page.URL, "broken", "%s: %s.", page.URL, page.Problem)
+	}
+	if len(a.BrokenPages) > mostListed {
+		add(problemRow, "pages", "broken", "More pages are broken; `starter status HOST` lists a host's.")
+	}
+	if a.HeldOffers > 0 {
+		add(problemRow, "offers", "held", "%s held for review: see `starter offers --held`.", count(a.HeldOffers, "offer"))
+	}
+	if a.StaleOffers > 0 {
+		add(problemRow, "offers", "stale", "%s stale and no longer shown: see `starter offers --held`.", count(a.StaleOffers, "offer"))
+	}
+	for _, found := range a.Interfaces[:min(len(a.Interfaces), mostListed)] {
+		add("interface", found.URL.String(), "announced", "%s announces an interface (%s) at %s: map or dismiss it in a [[site]] entry.", found.Host, found.Kind, found.URL)
+	}
+	if more := len(a.Interfaces) - mostListed; more > 0 {
+		add("interface", "interfaces", "announced", "%d more interfaces are announced; `starter status HOST` lists a host's.", more)
+	}
+	return rows
+}
