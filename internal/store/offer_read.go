@@ -71,8 +71,8 @@ func (s *Store) Offers(ctx context.Context, filter OfferFilter, yield func(Offer
 		w.add(!filter.Since.IsZero(), `(o.verified_at >= ? OR o.held_at >= ?)`, filter.Since, filter.Since)
 		w.add(filter.Text != "", `lower(o.shown || o.held) LIKE ? ESCAPE '!'`, containing(filter.Text))
 		w.add(!filter.Verified && !filter.Stale, `o.held_reason <> ''`)
-		w.add(true, `(o.shown <> '' AND CASE WHEN `+staleReason+` = '' THEN ? ELSE ? END
-			OR o.held_reason <> '' AND CASE WHEN o.held_reason = 'rejected' THEN ? ELSE ? END)`,
+		w.add(true, `(o.shown <> '' AND CASE WHEN `+staleReason+` = '' THEN CAST(? AS BOOLEAN) ELSE ? END
+			OR o.held_reason <> '' AND CASE WHEN o.held_reason = 'rejected' THEN CAST(? AS BOOLEAN) ELSE ? END)`,
 			append(t.staleArgs(), filter.Verified, filter.Stale, filter.Rejected, filter.Held)...)
 		for scan := range t.rows(`SELECT o.id, o.shown, `+staleReason+`, o.verified_by, o.verified_at, `+confirmedAt+`,
 			o.held, o.held_reason, o.held_at, o.held_print FROM offers o JOIN pages p ON p.key = o.page`+
