@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"time"
+)
+
+const pace = 2 * time.Second
+
+// paced crawls many hosts at the default pace, and compares the rate with the
+// ideal from when the last host has started until the first one ends.
+func (b *bench) paced() error {
+	for _, size := range []struct{ hosts, pages int }{{200, 15}, {1000, 40}} {
+		f, err := newFarm(size.hosts, b.pages)
+		if err != nil {
+			return err
+		}
+		var runs []sample
+		seeds, err := f.seeds(b.dir, size.pages)
+		for i := 0; i < b.Runs && err == nil; i++ {
+			var s sample
+			s, err = b.measure(crawlJob(b.newHome(), seeds, "--depth", "0"), f)
+			runs = append(runs, s)
+		}
+		if f.server.Close(); err != nil {
+			return err
+		}
+		ideal, shortest := float64(size.hosts)/pace.Seconds(), time.Hour
+		for _, s := range runs {
+			shortest = min(shortest, s.shortestGap)
+		}
+		rate := median(runs, steadyRate)
+		fmt.Printf("%d hosts at %s: first request after %.2f s; %.0f pages/s, %.1f%% of the ideal; shortest gap %.3f s; %.2f ms CPU a page; peak %.0f MB\n",
+			size.hosts, pace, median(runs, func(s sample) float64 { return s.firstRequest.Sub(s.start).Seconds() }), rate, 100*rate/ideal,
+			shortest.Seconds(), median(runs, sample.cpuPerPage), median(runs, func(s sample) float64 { return s.peakMB }))
+	}
+	return nil
+}
+
+func steadyRate(s sample) float64 {
+	from, until := s.start, s.start.Add(s.wall)
+	for _, host := range s.hosts {
+		if host.firstPage.After(from) {
+			from = host.firstPage
+		}
+		if host.lastEnd.Before(until) {
+			until = host.lastEnd
+		}
+	}
+	// Hosts move in step, so a part of a pause would count too many or too few.
+	span, pages := until.Sub(from).Truncate(pace), 0
+	for _, at := range s.served {
+		if at.After(from) && at.Sub(from) <= span {
+			pages++
+		}
+	}
+	return float64(pages) / span.Seconds()
+}
