@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 
+	"go.temporal.io/sdk/client"
+
 	"github.com/galateo-crawler/galateo/internal/crawl"
 	"github.com/galateo-crawler/galateo/internal/demo"
 	"github.com/galateo-crawler/galateo/internal/home"
@@ -13,6 +15,8 @@ import (
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/web"
+	"github.com/galateo-crawler/galateo/internal/web/console"
 )
 
 type demoCommand struct {
@@ -99,6 +103,15 @@ func (c *demoCommand) crawlDays(s *session, n *node.Node, sites *demo.Sites, p *
 }
 
 func serveDemo(s *session, n *node.Node) error {
+	listener, err := console.Listen("0", "")
+	if err != nil {
+		return fmt.Errorf("console: %w", err)
+	}
+	server := web.Serve(listener, console.Handler(console.Options{
+		Store: s.store, TemporalUI: n.UIURL, Namespace: client.DefaultNamespace, Logger: n.Logger,
+	}))
+	defer server.Close()
+	say("Staff console: http://%s", listener.Addr())
 	say("Temporal UI: %s", n.UIURL())
 	fmt.Fprintf(os.Stderr, "Other commands work on this demo with GALATEO_DATA_DIR=%s\nCtrl-C ends it.\n", s.home.Dir)
 	select {

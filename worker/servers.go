@@ -1,19 +1,25 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"sync/atomic"
 	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
 
 	"github.com/galateo-crawler/galateo/internal/home"
 	"github.com/galateo-crawler/galateo/internal/node"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/web"
+	"github.com/galateo-crawler/galateo/internal/web/console"
 	"github.com/galateo-crawler/galateo/internal/web/public"
 )
 
@@ -42,18 +48,44 @@ func (f *flags) listen(h home.Home, s *store.Store, logger *slog.Logger) (*serve
 		}, h.KeyFile))
 	}
 	if f.Console != "" {
-		listener, err := net.Listen("tcp", f.Console)
-		if err != nil {
+		if err := all.serveConsole(f.Console, h, s); err != nil {
 			all.close()
 			return nil, fmt.Errorf("--console: %w", err)
 		}
-		mux := http.NewServeMux()
-		mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-		mux.HandleFunc("GET /readyz", all.ready)
-		mux.Handle("GET /metrics", all.metrics.handler())
-		all.serve("console", listener, mux)
 	}
 	return all, nil
+}
+
+// serveConsole also serves health and metrics, which need no login.
+func (s *servers) serveConsole(address string, h home.Home, db *store.Store) error {
+	options := console.Options{
+		Store: db, TemporalUI: s.temporalUI, Namespace: client.DefaultNamespace, Token: os.Getenv(console.TokenVariable), Logger: s.logger,
+	}
+	if h.OutsideTemporal {
+		temporal, err := envconfig.LoadDefaultClientOptions()
+		if err != nil {
+			return fmt.Errorf("the Temporal settings in the environment: %w", err)
+		}
+		options.Namespace = cmp.Or(temporal.Namespace, options.Namespace)
+	}
+	listener, err := console.Listen(address, options.Token)
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", s.ready)
+	mux.Handle("GET /metrics", s.metrics.handler())
+	mux.Handle("/", console.Handler(options))
+	s.serve("console", listener, mux)
+	return nil
+}
+
+func (s *servers) temporalUI() string {
+	if n := s.node.Load(); n != nil {
+		return n.UIURL()
+	}
+	return ""
 }
 
 func (s *servers) serve(name string, listener net.Listener, handler http.Handler) {

@@ -1,0 +1,64 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+type hostsPage struct {
+	listing[store.HostStatus]
+	Notable   bool
+	Attention store.Attention
+	// Typed is the host that the search names, known or not.
+	Typed string
+}
+
+func (c *console) hosts(r *http.Request) (page, error) {
+	data := hostsPage{Notable: field(r, "notable") != ""}
+	// Staff paste what the owner wrote: a URL, a name with www., a mail address.
+	text := field(r, "q")
+	if strings.Contains(text, ".") {
+		if !strings.Contains(text, "/") {
+			text = text[strings.LastIndex(text, "@")+1:]
+		}
+		data.Typed, _ = weburl.ParseHost(text)
+	}
+	var err error
+	data.listing, err = list(r, func(filter store.Filter) ([]store.HostStatus, error) {
+		hosts, err := c.Store.Hosts(r.Context(), store.HostFilter{Filter: filter, Notable: data.Notable})
+		if err != nil || len(hosts) > 0 || data.Typed == "" {
+			return hosts, err
+		}
+		filter.Text = data.Typed
+		return c.Store.Hosts(r.Context(), store.HostFilter{Filter: filter, Notable: data.Notable})
+	})
+	if err == nil {
+		data.Attention, err = c.Store.Attention(r.Context(), "")
+	}
+	return page{template: "hosts", Title: "Hosts", Section: "hosts", Data: data}, err
+}
+
+func (c *console) pause(r *http.Request) (page, error) {
+	host, err := parseHost(r.PathValue("host"))
+	if err != nil {
+		return page{}, err
+	}
+	if err := c.Store.Pause(r.Context(), host, cmp.Or(field(r, "reason"), "paused in the console")); err != nil {
+		return page{}, err
+	}
+	time.Sleep(store.SendWindow) // a request that was admitted just before
+	return page{redirect: hostPath(host)}, nil
+}
+
+func (c *console) resume(r *http.Request) (page, error) {
+	host, err := parseHost(r.PathValue("host"))
+	if err == nil {
+		_, err = c.Store.Resume(r.Context(), host)
+	}
+	return page{redirect: hostPath(host)}, err
+}

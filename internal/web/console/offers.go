@@ -1,0 +1,110 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/galateo-crawler/galateo/internal/store"
+)
+
+var offerStatuses = []store.OfferStatus{store.Held, store.Verified, store.Stale, store.Rejected}
+
+// offerRow is an offer's latest reading, and the one that is published if that
+// is another.
+type offerRow struct {
+	store.Offer
+	Published *store.Offer
+}
+
+type offersPage struct {
+	listing[offerRow]
+	Status   store.OfferStatus
+	Statuses []store.OfferStatus
+}
+
+// loadOffers returns the offers with a status, or all for "".
+func (c *console) loadOffers(ctx context.Context, filter store.OfferFilter, status store.OfferStatus) (rows []offerRow, err error) {
+	wanted := func(s store.OfferStatus) bool { return status == "" || status == s }
+	filter.Verified, filter.Held, filter.Stale, filter.Rejected = wanted(store.Verified), wanted(store.Held), wanted(store.Stale), wanted(store.Rejected)
+	err = c.Store.Offers(ctx, filter, func(o store.Offer) error {
+		if last := len(rows) - 1; last >= 0 && rows[last].ID == o.ID {
+			rows[last] = offerRow{o, new(rows[last].Offer)}
+		} else {
+			rows = append(rows, offerRow{Offer: o})
+		}
+		return nil
+	})
+	return rows, err
+}
+
+func (c *console) offers(r *http.Request) (page, error) {
+	data := offersPage{Status: store.OfferStatus(field(r, "status")), Statuses: offerStatuses}
+	if data.Status != "" && !slices.Contains(offerStatuses, data.Status) {
+		return page{}, refusal{http.StatusBadRequest, "The status must be held, verified, stale or rejected."}
+	}
+	var err error
+	data.listing, err = list(r, func(filter store.Filter) ([]offerRow, error) {
+		return c.loadOffers(r.Context(), store.OfferFilter{Filter: filter}, data.Status)
+	})
+	return page{template: "offers", Title: "Offers", Section: "offers", Data: data}, err
+}
+
+type offerPage struct {
+	offerRow
+	// History is newest first.
+	History []store.Price
+	Plot    *plot
+	Form    store.Review
+}
+
+func (c *console) offer(r *http.Request) (page, error) {
+	return c.showOffer(r, store.Review{By: rememberedName(r)})
+}
+
+func (c *console) showOffer(r *http.Request, form store.Review) (page, error) {
+	ctx, id := r.Context(), r.PathValue("id")
+	rows, err := c.loadOffers(ctx, store.OfferFilter{ID: id}, "")
+	if err != nil {
+		return page{}, err
+	}
+	if len(rows) == 0 {
+		return page{}, refusal{http.StatusNotFound, "There is no such offer. It may have been withdrawn."}
+	}
+	history, err := c.Store.Prices(ctx, id)
+	if err != nil {
+		return page{}, err
+	}
+	if form.Reading != rows[0].Reading {
+		form.Price, form.Currency = "", "" // they were meant for another reading
+	}
+	now, err := c.Store.Now(ctx)
+	data := offerPage{rows[0], history, plotPrices(history, now), form}
+	slices.Reverse(data.History)
+	return page{template: "offer", Title: cmp.Or(data.Name, "Offer"), Section: "offers", Data: data}, err
+}
+
+func (c *console) review(r *http.Request) (page, error) {
+	decision := field(r, "decision")
+	review := store.Review{
+		Offer: r.PathValue("id"), By: field(r, "by"), Approve: decision == "approve",
+		Reading: field(r, "reading"), Price: field(r, "price"), Currency: field(r, "currency"),
+	}
+	if review.Reading == "" || !review.Approve && decision != "reject" {
+		return page{}, refusal{http.StatusBadRequest, "Approve or reject an offer on its page."}
+	}
+	problem := "Say who decides."
+	if review.By != "" {
+		err := c.Store.ReviewOffer(r.Context(), review)
+		if !errors.Is(err, store.ErrReview) {
+			return page{redirect: "/offers/" + url.PathEscape(review.Offer), cookie: rememberName(r, review.By)}, err
+		}
+		problem = "Nothing was changed: " + err.Error() + "."
+	}
+	p, err := c.showOffer(r, review)
+	p.status, p.Problem = http.StatusUnprocessableEntity, problem
+	return p, err
+}

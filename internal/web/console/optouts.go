@@ -1,0 +1,141 @@
+package console
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+func (c *console) register(r *http.Request) (page, error) {
+	data, err := list(r, func(filter store.Filter) ([]store.OptOut, error) {
+		entries, err := c.Store.OptOuts(r.Context(), filter.Host)
+		entries = slices.DeleteFunc(entries, func(o store.OptOut) bool {
+			return !strings.Contains(strings.ToLower(fmt.Sprintln(o.Target, o.By, o.Reason, o.ID)), strings.ToLower(filter.Text))
+		})
+		slices.Reverse(entries)
+		return entries[min(filter.Offset, len(entries)):], err
+	})
+	return page{template: "register", Title: "Opt-outs", Section: "optouts", Data: data}, err
+}
+
+func (c *console) findOptOut(ctx context.Context, id string) (store.OptOut, error) {
+	entries, err := c.Store.OptOuts(ctx, "")
+	if err != nil {
+		return store.OptOut{}, err
+	}
+	i := slices.IndexFunc(entries, func(o store.OptOut) bool { return o.ID == id })
+	if i < 0 {
+		return store.OptOut{}, refusal{http.StatusNotFound, "The register has no such opt-out."}
+	}
+	return entries[i], nil
+}
+
+type entryPage struct {
+	store.OptOut
+	Reply string
+}
+
+func (c *console) registerEntry(r *http.Request) (page, error) {
+	entry, err := c.findOptOut(r.Context(), field(r, "id"))
+	if err != nil {
+		return page{}, err
+	}
+	p, err := c.Store.Profile(r.Context())
+	if err != nil {
+		return page{}, err
+	}
+	return page{template: "entry", Title: "Opt-out of " + entry.Target.String(), Section: "optouts",
+		Data: entryPage{entry, entry.Confirmation(p.Bot.Token)}}, nil
+}
+
+// optOutForm is what staff typed. ID is drawn at the preview, so that a
+// confirmation sent twice makes one entry.
+type optOutForm struct{ Typed, By, Reason, ID string }
+
+var previewID = regexp.MustCompile(`^[a-z2-7]{12}$`)
+
+func readOptOutForm(r *http.Request) optOutForm {
+	return optOutForm{field(r, "target"), field(r, "by"), field(r, "reason"), field(r, "id")}
+}
+
+// check returns the target, or what is wrong with the form.
+func (f optOutForm) check() (target weburl.Target, problem string) {
+	target, err := weburl.ParseTarget(f.Typed)
+	switch {
+	case err != nil:
+		problem = fmt.Sprintf("%q cannot be opted out: %v.", weburl.Redact(f.Typed), err)
+	case f.By == "" || f.Reason == "":
+		problem = "An opt-out needs your name and a reason."
+	}
+	return target, problem
+}
+
+func (f optOutForm) page(problem string) page {
+	p := page{template: "optout", Title: "New opt-out", Section: "optouts", Problem: problem, Data: f}
+	if problem != "" {
+		p.status = http.StatusUnprocessableEntity
+	}
+	return p
+}
+
+func (c *console) optOutForm(r *http.Request) (page, error) {
+	return optOutForm{Typed: field(r, "target"), By: rememberedName(r)}.page(""), nil
+}
+
+type previewPage struct {
+	optOutForm
+	Target weburl.Target
+	Impact store.Impact
+	// Existing are the entries that concern the host already.
+	Existing store.OptOuts
+	Store    string
+}
+
+func (c *console) previewOptOut(r *http.Request) (page, error) {
+	form := readOptOutForm(r)
+	target, problem := form.check()
+	if problem != "" || field(r, "change") != "" {
+		return form.page(problem), nil
+	}
+	form.ID = strings.ToLower(rand.Text()[:12])
+	impact, err := c.Store.OptOutImpact(r.Context(), target)
+	if err != nil {
+		return page{}, err
+	}
+	existing, err := c.Store.OptOuts(r.Context(), target.Host)
+	return page{template: "preview", Title: "Confirm the opt-out", Section: "optouts",
+		Data: previewPage{form, target, impact, existing, c.Store.Name()}}, err
+}
+
+func (c *console) addOptOut(r *http.Request) (page, error) {
+	form := readOptOutForm(r)
+	target, problem := form.check()
+	if problem == "" && (!previewID.MatchString(form.ID) || field(r, "confirm") == "") {
+		problem = "Nothing is recorded: look at what will stop, and confirm it there."
+	}
+	if problem != "" {
+		return form.page(problem), nil
+	}
+	// A closed tab must not leave the withdrawal half done.
+	ctx := context.WithoutCancel(r.Context())
+	added, err := c.Store.AddOptOuts(ctx, store.OptOut{ID: form.ID, Target: target, By: form.By, Reason: form.Reason, How: "console"})
+	switch {
+	case err != nil && len(added) > 0:
+		return page{}, fmt.Errorf("the opt-out is recorded and binds, but its data is not withdrawn yet; a worker will do that: %w", err)
+	case err != nil:
+		return page{}, fmt.Errorf("the opt-out may not be recorded, so send it again: %w", err)
+	case len(added) == 0:
+		if entry, err := c.findOptOut(ctx, form.ID); err != nil || entry.Target != target {
+			return form.page("Nothing is recorded: that confirmation was for another opt-out."), err
+		}
+	}
+	return page{redirect: "/optouts/entry?id=" + url.QueryEscape(form.ID), cookie: rememberName(r, form.By)}, nil
+}

@@ -1,0 +1,44 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/galateo-crawler/galateo/internal/store"
+)
+
+type recordsPage struct {
+	listing[recordRow]
+	Type string
+}
+
+type recordRow struct {
+	Name, Type, JSON string
+	Source           store.Source
+}
+
+func (c *console) records(r *http.Request) (page, error) {
+	data := recordsPage{Type: field(r, "type")}
+	var err error
+	data.listing, err = list(r, func(filter store.Filter) (rows []recordRow, err error) {
+		filter.Types = strings.Fields(data.Type)
+		err = c.Store.Records(r.Context(), filter, false, func(record store.Record) error {
+			var indented bytes.Buffer
+			if len(record.Data) > longestText || json.Indent(&indented, record.Data, "", "  ") != nil {
+				indented.Write(record.Data)
+			}
+			rows = append(rows, recordRow{
+				Name: cmp.Or(gjson.GetBytes(record.Data, "name").String(), gjson.GetBytes(record.Data, "headline").String(), "(no name)"),
+				Type: strings.Join(record.Types, ", "), JSON: clip(indented.String(), "starter records"), Source: record.Source,
+			})
+			return nil
+		})
+		return rows, err
+	})
+	return page{template: "records", Title: "Records", Section: "records", Data: data}, err
+}
