@@ -1,10 +1,11 @@
 package crawl
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -26,11 +27,13 @@ type content struct {
 	hasLinks  bool
 	badLinks  int
 	alternate weburl.URL
-	announced []store.AnnouncedInterface
+	// sharesWith is the key of the page that announced the same alternate first.
+	sharesWith string
+	announced  []store.AnnouncedInterface
 }
 
 // decode turns the response's body into content, by the item's kind.
-func (v *visit) decode() (c content, err error) {
+func (v *visit) decode(ctx context.Context) (c content, err error) {
 	if !v.response.HasBody() {
 		return c, errNotHTML
 	}
@@ -63,7 +66,7 @@ func (v *visit) decode() (c content, err error) {
 		c.Reading, err = v.recipe.JSONLD(document)
 		return c, err
 	}
-	return v.decodeHTML(document)
+	return v.decodeHTML(ctx, document)
 }
 
 func (v *visit) isSitemap(typ string) bool {
@@ -75,7 +78,7 @@ func (v *visit) isSitemap(typ string) bool {
 	return sitemap.Sniff(typ, head)
 }
 
-func (v *visit) decodeHTML(document Document) (c content, err error) {
+func (v *visit) decodeHTML(ctx context.Context, document Document) (c content, err error) {
 	c.hasLinks = v.wantsLinks()
 	page := document.Markup(c.hasLinks)
 	for _, meta := range page.Metas {
@@ -85,17 +88,31 @@ func (v *visit) decodeHTML(document Document) (c content, err error) {
 		page.Links = append(page.Links, extract.Link{Rels: l.Rels, Type: l.Type, Href: l.URL})
 	}
 	v.readAnnouncements(page.Links, &c)
+	if !c.alternate.IsZero() {
+		// If the store fails here, so does the write that follows.
+		if owner, taken, _ := v.store.AlternateOwner(ctx, v.Crawl.ID, c.alternate); taken && owner != store.PageKey(v.item.URL) {
+			c.alternate, c.sharesWith = noURL, owner
+		}
+	}
 	stored := v.item.Page
-	if !c.alternate.IsZero() && (c.alternate != stored.Alternate || !stored.AlternateFailed) {
+	replaced := !c.alternate.IsZero() && (c.alternate != stored.Alternate || !stored.AlternateFailed && !stored.AlternateShared)
+	if replaced {
 		page.Records = nil
 	}
 	if c.hasLinks {
 		c.links, c.badLinks = pageLinks(v.item.URL, page)
 	}
 	c.Reading, err = v.recipe.HTML(document, page)
-	// An empty answer, or one whose only block broke, says nothing about the data.
-	c.Doubtful = c.Found == 0 && (len(page.Problems) > 0 || len(bytes.TrimSpace(document.Body)) == 0)
+	c.Doubtful = c.Doubtful || !replaced && mayBeIncomplete(c.Reading, stored)
 	return c, err
+}
+
+// mayBeIncomplete reports whether facts that a reading lacks may still stand. A
+// page without any data may be an unmarked block, and a part that has newly
+// broken may hold them. One that was broken when they were read does not.
+func mayBeIncomplete(reading Reading, stored store.Page) bool {
+	problems := len(reading.Notes.Problems)
+	return reading.Found == 0 || problems > len(stored.Notes.Problems) || problems > 0 && stored.Problem == dataKept
 }
 
 var feedTypes = []string{"application/rss+xml", "application/atom+xml", "application/feed+json", "application/json", "text/csv"}
@@ -126,18 +143,37 @@ func (v *visit) decodeInterface(document Document) (c content, err error) {
 	if c.Reading, next, err = v.recipe.Interface(document); err != nil {
 		return c, err
 	}
-	for _, l := range header.Links(v.response.Header) {
-		if l.Has("next") {
-			next = cmp.Or(next, l.URL)
-		}
-	}
 	c.hasLinks = true
-	if next != "" {
-		u, onHost := v.item.URL.ResolveOnHost(next)
-		if !onHost {
-			return c, errors.New("its next page is on another host, or is no URL")
+	c.links, err = v.nextPage(cmp.Or(next, nextInHeader(v.response.Header)))
+	return c, err
+}
+
+func nextInHeader(h http.Header) string {
+	for _, l := range header.Links(h) {
+		if l.Has("next") {
+			return l.URL
 		}
-		c.links = []link{{url: u, kind: store.Interface}}
 	}
-	return c, nil
+	return ""
+}
+
+// nextPage returns the link to an interface's next page. The last page has
+// none, or names itself.
+func (v *visit) nextPage(ref string) ([]link, error) {
+	switch u, onHost := v.item.URL.ResolveOnHost(ref); {
+	case ref == "" || u == v.item.URL:
+		return nil, nil
+	case !onHost:
+		return nil, errors.New("its next page is on another host, or is no URL")
+	default:
+		return []link{{url: u, kind: store.Interface}}, nil
+	}
+}
+
+// namesOtherNext reports whether an interface's 304 leads elsewhere than its
+// stored page did, as when a full last page gets a successor.
+func (v *visit) namesOtherNext(stored []link) bool {
+	ref := nextInHeader(v.response.Header)
+	next, _ := v.nextPage(ref)
+	return ref != "" && !slices.EqualFunc(next, stored, func(a, b link) bool { return a.url == b.url })
 }

@@ -18,7 +18,7 @@ import (
 func (v *visit) read(ctx context.Context) func(*store.Tx) {
 	var c content
 	err := v.parse(func() (err error) {
-		c, err = v.decode()
+		c, err = v.decode(ctx)
 		return err
 	})
 	signals := reservation.Collect(v.response.Header, c.metas, v.bot.Token)
@@ -98,6 +98,7 @@ func (v *visit) newPage(signals reservation.Signals, c content) store.Page {
 		ETag: validator(h.Get("ETag")), LastModified: validator(h.Get("Last-Modified")), Reader: v.recipe.print, RereadAt: c.RereadAt,
 		Signals: signals, Notes: c.Notes, HasLinks: c.hasLinks,
 		Alternate: c.alternate, AlternateFailed: c.alternate == item.Page.Alternate && item.Page.AlternateFailed,
+		AlternateShared: c.alternate == item.Page.Alternate && item.Page.AlternateShared,
 	}
 }
 
@@ -117,10 +118,16 @@ func (v *visit) save(t *store.Tx, page store.Page, c content, links string, foun
 		c.PassStart, c.Forget = v.Crawl.StartedAt, before.Key != "" && v.recipe.keepsLessThan(before.Reader)
 		saved := t.SaveContent(page, before.Key == "", c.Content)
 		page.HasData, page.Problem = saved.HasData, problem(c, saved)
+		if saved.Kept {
+			page.RereadAt = t.Now() // a 304 would keep those facts for ever
+		}
 	}
 	t.SavePage(page, links)
 	if !before.Alternate.IsZero() && before.Alternate != page.Alternate {
 		t.WithdrawChildren(page.Key, store.PageKey(page.Alternate), reason.Gone)
+	}
+	if c.sharesWith != "" {
+		t.SetAlternateShared(v.Crawl.ID, c.sharesWith)
 	}
 	for _, announced := range c.announced {
 		t.NoteInterface(announced)
@@ -131,13 +138,15 @@ func (v *visit) save(t *store.Tx, page store.Page, c content, links string, foun
 	v.settleRead(t, page, page.Outcome, found)
 }
 
+const dataKept = "its markup is missing or broken, so its earlier data is kept for now"
+
 // problem says what a person should look at on a page.
 func problem(c content, saved store.Saved) string {
 	if broken := slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved.BrokenRules, c.Expected)))); len(broken) > 0 {
 		return "rule matches nothing: " + strings.Join(broken, ", ")
 	}
 	if saved.Kept {
-		return "the page is empty or its markup is broken; its earlier data is kept"
+		return dataKept
 	}
 	return ""
 }
@@ -167,6 +176,8 @@ func (v *visit) notModified(ctx context.Context, links []link) func(*store.Tx) {
 		return v.readInFull("the reservation is lifted")
 	case isStrong(etag) && isStrong(page.ETag) && !sameTag(etag, page.ETag):
 		return v.readInFull("the 304 has another ETag")
+	case page.Kind == store.Interface && v.namesOtherNext(links):
+		return v.readInFull("the 304 names another next page")
 	}
 	if len(etag) > 0 && len(page.ETag) == 0 {
 		page.ETag = etag

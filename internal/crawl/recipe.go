@@ -138,16 +138,13 @@ func (r Recipe) Interface(d Document) (reading Reading, next string, err error) 
 
 func (r Recipe) keep(d Document, found []extract.Record, credit string, problems []string) (reading Reading, err error) {
 	reading.Found, reading.MaxJump, reading.RulePrints = len(found), r.maxJump, r.rulePrints
-	reading.Notes.Problems = problems[:min(len(problems), 10)]
+	reading.Notes.Problems = slices.Clone(problems[:min(len(problems), 10)])
 	kept, dropped := r.filter.Apply(found)
-	reading.Offers = offer.Read(kept, offer.Origin{URL: d.URL.String(), Provider: r.site.Provider, Credit: credit, Now: d.Now})
-	for _, o := range reading.Offers {
-		from, until := o.Validity()
-		for _, turn := range []time.Time{from, until} {
-			if turn.After(d.Now) && (reading.RereadAt.IsZero() || turn.Before(reading.RereadAt)) {
-				reading.RereadAt = turn
-			}
-		}
+	offers := offer.Read(kept, offer.Origin{URL: d.URL.String(), Provider: r.site.Provider, Credit: credit, Now: d.Now})
+	reading.Offers, reading.Unpriced, reading.RereadAt = offers.Offers, offers.Unpriced, offers.NextChange
+	if offers.Cut {
+		reading.Notes.Problems = append(reading.Notes.Problems, "offers are missing: their references expand past the limit")
+		reading.Doubtful = true
 	}
 	if r.offersOnly {
 		trimmed := offer.Trim(kept)

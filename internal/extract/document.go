@@ -17,7 +17,7 @@ import (
 // Document parses a whole page, decoded as HTML decodes it, for CSS rules. It
 // refuses a page whose DOM would be out of proportion to its size.
 func Document(body []byte, contentType string) (*goquery.Document, error) {
-	text := decode(body, contentType)
+	text := Decode(body, contentType)
 	if err := skim.Check(text); err != nil {
 		return nil, fmt.Errorf("parse page: %w", err)
 	}
@@ -33,12 +33,12 @@ func parseDOM(page io.Reader) (*goquery.Document, error) {
 	return goquery.NewDocumentFromNode(root), nil
 }
 
-// decode returns body as valid UTF-8 without NUL; often body itself.
+// Decode returns body as valid UTF-8 without NUL; often body itself.
 //
 // A byte order mark or the header decides. Failing those, the library would
 // judge by the first 1,024 bytes, so the whole page is asked first: whether it
 // is valid UTF-8, and then for its meta tag, wherever that stands.
-func decode(body []byte, contentType string) []byte {
+func Decode(body []byte, contentType string) []byte {
 	const longestMark = 3
 	encoding, name, certain := charset.DetermineEncoding(body[:min(len(body), longestMark)], contentType)
 	if mayBeUTF8 := !certain || name == "utf-8"; !mayBeUTF8 || !utf8.Valid(body) {

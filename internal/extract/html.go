@@ -15,7 +15,7 @@ import (
 // named in Page.Problems and spoils nothing else: in particular, Page.Metas is
 // complete whatever limit the page passes. It neither changes nor keeps body.
 func HTML(body []byte, opts Options) Page {
-	text := decode(body, opts.ContentType)
+	text := Decode(body, opts.ContentType)
 	p := newPageReader(len(text), opts)
 	var items *goquery.Document
 	p.attempt("Microdata and RDFa", func() error {

@@ -23,7 +23,7 @@ var (
 // JSONLDFile reads a stand-alone JSON-LD document that was found at url. Unlike
 // a block in a page it is not repaired, and gives all its records or an error.
 func JSONLDFile(body []byte, url string) ([]Record, error) {
-	text := string(decode(body, ""))
+	text := string(Decode(body, ""))
 	r := newReading(url, len(text), maxFileValues)
 	err := guarded(func() error {
 		if strings.TrimSpace(text) == "" {

@@ -70,7 +70,7 @@ func plainHTML(tb testing.TB, body []byte, opts Options) Page {
 	tb.Helper()
 	document, err := Document(body, opts.ContentType)
 	require.NoError(tb, err)
-	p := newPageReader(len(decode(body, opts.ContentType)), opts)
+	p := newPageReader(len(Decode(body, opts.ContentType)), opts)
 	document.Find("*").Each(func(_ int, s *goquery.Selection) {
 		if n := s.Get(0); n.Namespace == "" || n.Data != "script" {
 			p.tag(n.DataAtom, s)

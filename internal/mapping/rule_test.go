@@ -25,7 +25,7 @@ func decodeTOML[T interface{ Validate() error }](tb testing.TB, text string) (va
 }
 
 func offersOf(records []extract.Record) []offer.Offer {
-	offers := offer.Read(records, offer.Origin{Now: time.Date(2027, 3, 15, 0, 0, 0, 0, time.UTC)})
+	offers := offer.Read(records, offer.Origin{Now: time.Date(2027, 3, 15, 0, 0, 0, 0, time.UTC)}).Offers
 	for i := range offers {
 		offers[i].Key, offers[i].Sources = "", nil
 	}

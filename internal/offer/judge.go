@@ -20,6 +20,11 @@ const (
 	NewRule         Reason = "new_rule"
 )
 
+// IsDoubt reports whether the reason lies in the reading itself, as Offer.Doubt.
+func (r Reason) IsDoubt() bool {
+	return r == AmbiguousAmount || r == NoCurrency || r == SourcesDisagree
+}
+
 // Judge returns the reason to hold next, or "" if it is verified. lastVerified
 // is nil for a new offer. maxJump is the largest change that passes, as a share
 // of the old amount: 0.2 lets 100 become anything from 80 to 120.

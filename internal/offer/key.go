@@ -30,7 +30,7 @@ func withKeys(candidates []*candidate) []Offer {
 	for i, c := range candidates {
 		key := c.Key
 		if uses[key]++; uses[key] > 1 {
-			key += "#" + hash(keyPart(c.Name), c.Provider, c.Period, c.Unit, c.MinimumTerm, c.Currency, c.ValidFrom, c.Terms["eligible"], c.Sources[0].Syntax)[:10]
+			key += "#" + c.Traits()
 			if uses[key]++; uses[key] > 1 {
 				key += "-" + strconv.Itoa(uses[key])
 			}
@@ -40,6 +40,18 @@ func withKeys(candidates []*candidate) []Offer {
 	}
 	slices.SortFunc(offers, func(a, b Offer) int { return cmp.Compare(a.Key, b.Key) })
 	return offers
+}
+
+// SharedKey is the Key that an offer has in common with its twins. Which of
+// them holds it as its own changes as twins come and go.
+func (o Offer) SharedKey() string {
+	shared, _, _ := strings.Cut(o.Key, "#")
+	return shared
+}
+
+// Traits is a short hash of what tells twins apart, other than their amounts.
+func (o Offer) Traits() string {
+	return hash(keyPart(o.Name), o.Provider, o.Period, o.Unit, o.MinimumTerm, o.Currency, o.ValidFrom, o.Terms["eligible"], o.Sources[0].Syntax)[:10]
 }
 
 var keyEscapes = strings.NewReplacer("%", "%25", "|", "%7C", "#", "%23")

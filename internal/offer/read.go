@@ -37,33 +37,8 @@ type candidate struct {
 	termsHash, wholeHash string // order twins, and are made when needed
 }
 
-// Read returns the offers in the records of one page or file, ordered by Key.
-// A price that several syntaxes give is one offer with several sources. Where
-// they give different prices, each is returned, with the doubt SourcesDisagree.
-func Read(records []extract.Record, origin Origin) []Offer {
-	var candidates []*candidate
-	for _, record := range Trim(records) {
-		for _, c := range readRecord(record, origin) {
-			c.Key, c.words = plainKey(c.Offer), words(c.Name+" "+c.Variant)
-			candidates = append(candidates, c)
-		}
-	}
-	if len(candidates) == 0 {
-		return nil
-	}
-	offers := withKeys(merge(candidates))
-	for i := range offers {
-		o := &offers[i]
-		o.Provider = cmp.Or(origin.Provider, o.Provider)
-		if o.Doubt == "" && o.Currency == "" {
-			o.Doubt = NoCurrency
-		}
-	}
-	return offers
-}
-
 // readRecord reads a trimmed record: a subject with its offers, or one offer alone.
-func readRecord(record extract.Record, origin Origin) (found []*candidate) {
+func (r *Result) readRecord(record extract.Record, origin Origin) (found []*candidate) {
 	subject, offers := record.Data, list(record.Data["offers"])
 	if offers == nil {
 		subject, offers = nil, []any{record.Data}
@@ -72,7 +47,11 @@ func readRecord(record extract.Record, origin Origin) (found []*candidate) {
 	exact := map[string]bool{}
 	for _, value := range offers {
 		offer, _ := value.(object)
-		prices, fees := choose(partsOf(offer), origin.Now)
+		parts := partsOf(offer)
+		if r.watch(parts, origin.Now); len(parts) == 0 {
+			r.noteUnpriced(subject, offer, source, origin.Provider)
+		}
+		prices, fees := choose(parts, origin.Now)
 		for _, price := range prices {
 			c := &candidate{Offer: priced(price, fees, source), readings: price.readings, link: cmp.Or(text(offer["url"]), text(subject["url"]))}
 			c.name(subject, offer, price, len(prices) > 1)

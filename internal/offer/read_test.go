@@ -40,8 +40,8 @@ func recordsOf(page string) []extract.Record {
 // read returns a page's offers, and checks what must hold for any page.
 func read(tb testing.TB, records []extract.Record) []Offer {
 	tb.Helper()
-	offers := Read(records, origin)
-	require.Equal(tb, offers, Read(Trim(records), origin), "Trim changes the offers")
+	offers := Read(records, origin).Offers
+	require.Equal(tb, offers, Read(Trim(records), origin).Offers, "Trim changes the offers")
 	for i, o := range offers {
 		require.True(tb, i == 0 || offers[i-1].Key < o.Key, "keys are not unique")
 		require.True(tb, o.Price != "" || o.Doubt == AmbiguousAmount)
@@ -183,7 +183,7 @@ func TestKeysOutlastOrderAndPrices(t *testing.T) {
 }
 
 func TestOriginNamesProviderAndCredit(t *testing.T) {
-	offers := Read(recordsOf(jsonLD(product("M", `"price":5,"seller":"Shop"`))), Origin{Provider: "Alp", Credit: "Data: Alp"})
+	offers := Read(recordsOf(jsonLD(product("M", `"price":5,"seller":"Shop"`))), Origin{Provider: "Alp", Credit: "Data: Alp"}).Offers
 	require.Equal(t, "Alp", offers[0].Provider)
 	require.Equal(t, "Data: Alp", offers[0].Sources[0].Credit)
 }
@@ -205,7 +205,7 @@ func TestReferencesCannotBlowUp(t *testing.T) {
 		encoded, err := json.Marshal(trimmed)
 		require.NoError(t, err)
 		require.Less(t, len(encoded), 4*baseBudget)
-		require.LessOrEqual(t, len(Read(trimmed, origin)), 1)
+		require.LessOrEqual(t, len(Read(trimmed, origin).Offers), 1)
 	}
 }
 
@@ -236,4 +236,18 @@ func BenchmarkReadLongList(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestReadSaysWhenReferencesPassTheBudget(t *testing.T) {
+	shared := extract.Record{Data: object{"@id": "#o", "@type": "Offer", "price": "1.00", "additionalProperty": slices.Repeat([]any{
+		object{"name": strings.Repeat("n", maxText), "value": strings.Repeat("v", maxText)},
+	}, maxValues)}}
+	records := []extract.Record{shared}
+	require.False(t, Read(records, Origin{}).Cut)
+	for i := range 200 {
+		records = append(records, extract.Record{Data: object{"@type": "Product", "name": fmt.Sprint("P", i), "offers": object{"@id": "#o"}}})
+	}
+	result := Read(records, Origin{})
+	require.True(t, result.Cut)
+	require.Less(t, len(result.Offers), 200)
 }

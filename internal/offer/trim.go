@@ -24,8 +24,14 @@ const (
 // Descriptions, images, reviews, addresses and people are left out.
 // Read(Trim(records)) equals Read(records).
 func Trim(records []extract.Record) []extract.Record {
+	trimmed, _ := trim(records)
+	return trimmed
+}
+
+// trim also says whether the budget ran out.
+func trim(records []extract.Record) (trimmed []extract.Record, cut bool) {
 	if !slices.ContainsFunc(records, func(r extract.Record) bool { return mentionsPrice(r.Data) }) {
-		return nil
+		return nil, false
 	}
 	t := trimmer{budget: baseBudget, claimed: map[any]bool{}}
 	graphs := map[extract.Syntax]graph{}
@@ -43,7 +49,7 @@ func Trim(records []extract.Record) []extract.Record {
 			t.walk(record.Data, node{}, visit)
 		}
 	}
-	return t.trimmed
+	return t.trimmed, t.budget <= 0
 }
 
 func mentionsPrice(value any) bool {

@@ -13,11 +13,13 @@ import (
 type Content struct {
 	Records []NewRecord
 	Offers  []offer.Offer
+	// Unpriced offers are held if they had a price before, and else ignored.
+	Unpriced []offer.Offer
 	// RulePrints maps the names of the site's rules to their fingerprints.
 	RulePrints map[string]string
 	// Unmatched rules found nothing, which does not mean that their facts are gone.
 	Unmatched []string
-	// Doubtful says the same of the whole page.
+	// Doubtful says the same of the whole page, for as long as max_age.
 	Doubtful bool
 	// Forget keeps earlier values out of the feed, since the profile no longer
 	// allows them.
@@ -31,13 +33,13 @@ type Content struct {
 // factTable describes records or offers, which share identity and withdrawal.
 type factTable struct {
 	name, subject string
-	// columns are the types, the digest and the published value.
+	// columns are the types, the digest, the traits and the published value.
 	columns string
 }
 
 var (
-	recordTable = factTable{"records", "record", "f.types, f.digest, f.data"}
-	offerTable  = factTable{"offers", "offer", "'Offer', f.shown_print, f.shown"}
+	recordTable = factTable{"records", "record", "f.types, f.digest, '', f.data"}
+	offerTable  = factTable{"offers", "offer", "'Offer', f.shown_print, f.traits, f.shown"}
 	factTables  = []factTable{recordTable, offerTable}
 )
 
@@ -45,6 +47,7 @@ var (
 type fact struct {
 	id, page, name, rule string
 	types, digest, value string
+	traits               string
 	url                  weburl.URL
 	position             int
 	published, flagged   bool
@@ -55,7 +58,7 @@ func (t *Tx) facts(table factTable, condition string, args ...any) (list []fact)
 	for scan := range t.rows(`SELECT f.id, f.page, f.name, f.rule, `+table.columns+`, p.url, f.position, f.missing OR f.frozen_at > 0,
 		coalesce(nullif(f.frozen_at, 0), p.checked_at) FROM `+table.name+` f JOIN pages p ON p.key = f.page WHERE `+condition+` ORDER BY f.position`, args...) {
 		var f fact
-		scan(&f.id, &f.page, &f.name, &f.rule, &f.types, &f.digest, &f.value, &f.url, &f.position, &f.flagged, &f.confirmedAt)
+		scan(&f.id, &f.page, &f.name, &f.rule, &f.types, &f.digest, &f.traits, &f.value, &f.url, &f.position, &f.flagged, &f.confirmedAt)
 		f.published = f.value != ""
 		list = append(list, f)
 	}
@@ -84,11 +87,21 @@ func (t *Tx) SaveContent(page Page, isNew bool, content Content) Saved {
 		claims[i] = record.claim
 	}
 	t.saveRecords(page, t.match(recordTable, page, isNew, claims, content, &saved), content)
-	claims = make([]claim, len(content.Offers))
-	for i, o := range content.Offers {
+	offers := slices.Concat(content.Offers, content.Unpriced)
+	claims = make([]claim, len(offers))
+	for i, o := range offers {
 		claims[i] = offerClaim(o)
 	}
-	t.saveOffers(page, t.match(offerTable, page, isNew, claims, content, &saved), content)
+	priced, stored := len(content.Offers), t.match(offerTable, page, isNew, claims, content, &saved)
+	kept := priced
+	for i := priced; i < len(offers); i++ {
+		if stored[i].page != "" {
+			offers[kept], stored[kept], saved.HasData = offers[i], stored[i], true
+			kept++
+		}
+	}
+	content.Offers = offers[:kept]
+	t.saveOffers(page, stored[:kept], content)
 	return saved
 }
 
@@ -123,7 +136,10 @@ func (t *Tx) match(table factTable, page Page, isNew bool, claims []claim, conte
 
 func (t *Tx) leftOver(table factTable, page Page, left fact, content Content, saved *Saved) {
 	broken := left.rule != "" && slices.Contains(content.Unmatched, left.rule)
-	if !broken && !content.Doubtful && page.Kind != Interface {
+	ruleRemoved := left.rule != "" && content.RulePrints[left.rule] == ""
+	overdue := left.flagged && t.Now().Sub(left.confirmedAt) > t.profile().Offers.MaxAge.Std()
+	doubtful := content.Doubtful && !broken && !ruleRemoved && !overdue
+	if content.Forget && table == recordTable || !broken && !doubtful && page.Kind != Interface {
 		if content.Forget {
 			left.value = ""
 		}
@@ -131,7 +147,7 @@ func (t *Tx) leftOver(table factTable, page Page, left fact, content Content, sa
 		return
 	}
 	t.exec(`UPDATE `+table.name+` SET frozen_at = ?, missing = TRUE WHERE id = ?`, left.confirmedAt, left.id)
-	saved.HasData, saved.Kept = true, saved.Kept || content.Doubtful
+	saved.HasData, saved.Kept = true, saved.Kept || doubtful
 	if broken && !slices.Contains(saved.BrokenRules, left.rule) {
 		saved.BrokenRules = append(saved.BrokenRules, left.rule)
 	}
@@ -155,13 +171,17 @@ func interfaceStart(page Page) string {
 // EndInterface withdraws what a whole pass over an interface, begun at since,
 // no longer listed. last is its final page.
 func (t *Tx) EndInterface(last Page, since time.Time) {
+	const unreached = ` WHERE parent = ? AND parent <> '' AND checked_at < ?`
 	start := interfaceStart(last)
+	// A page that passes no longer reach, such as yesterday's signed URL, stays
+	// only if the feed has entries of it, which a later withdrawal must find.
+	t.exec(`DELETE FROM pages`+unreached+` AND NOT has_data AND NOT has_links
+		AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.host = pages.host AND c.page = pages.key)`, start, since)
 	for _, table := range factTables {
 		for _, gone := range t.facts(table, `(p.key = ? OR p.parent = ? AND p.parent <> '') AND (f.missing OR p.checked_at < ?)`, start, start, since) {
 			t.removeFact(table, gone, "")
 		}
 	}
-	// Such pages stay on record, empty, so that withdrawing one later still
-	// finds its entries in the feed.
-	t.exec(`UPDATE pages SET has_data = FALSE, etag = NULL, last_modified = NULL, problem = '' WHERE parent = ? AND parent <> '' AND checked_at < ?`, start, since)
+	t.exec(`DELETE FROM page_links WHERE page IN (SELECT key FROM pages`+unreached+`)`, start, since)
+	t.exec(`UPDATE pages SET has_data = FALSE, has_links = FALSE, etag = NULL, last_modified = NULL, problem = ''`+unreached, start, since)
 }

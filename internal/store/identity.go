@@ -1,7 +1,7 @@
 package store
 
 import (
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/offer"
@@ -12,38 +12,41 @@ import (
 type claim struct {
 	// name finds it among its page's facts, whatever its place and values.
 	name string
-	// digest tells namesakes apart.
-	digest string
+	// digest tells namesakes apart and, once their values have changed, traits.
+	digest, traits string
 	// anchor names it on its whole host; empty if nothing does.
 	anchor string
-	// twin counts its namesakes earlier on the page.
-	twin int
+	// twin sets its ID apart from those of its namesakes on the page.
+	twin string
 }
 
 func offerClaim(o offer.Offer) claim {
-	c := claim{name: Digest(o.Key), digest: o.Fingerprint()}
+	c := claim{name: Digest(o.SharedKey()), digest: o.Fingerprint(), traits: o.Traits()}
 	if o.Name != "" || o.SKU != "" {
 		c.anchor = Digest(o.Key, o.Name, o.SKU)
 	}
+	_, c.twin, _ = strings.Cut(o.Key, "#")
 	return c
 }
 
 // pair finds the stored fact for each claim: of namesakes, first the one with
-// the same content, so that reordering changes nothing, then the next in order.
+// the same content, so that reordering changes nothing, then the one with the
+// same traits, then the next in order.
 func pair(claims []claim, stored []fact) (matched []fact, taken []bool) {
 	matched, taken = make([]fact, len(claims)), make([]bool, len(stored))
-	for _, key := range []func(name, digest string) string{
-		func(name, digest string) string { return name + digest },
-		func(name, _ string) string { return name },
+	for _, key := range []func(name, digest, traits string) string{
+		func(name, digest, _ string) string { return name + digest },
+		func(name, _, traits string) string { return name + traits },
+		func(name, _, _ string) string { return name },
 	} {
 		free := map[string][]int{}
 		for j, f := range stored {
-			if k := key(f.name, f.digest); !taken[j] {
+			if k := key(f.name, f.digest, f.traits); !taken[j] {
 				free[k] = append(free[k], j)
 			}
 		}
 		for i, c := range claims {
-			if k := key(c.name, c.digest); matched[i].id == "" && len(free[k]) > 0 {
+			if k := key(c.name, c.digest, c.traits); matched[i].id == "" && len(free[k]) > 0 {
 				j := free[k][0]
 				matched[i], taken[j], free[k] = stored[j], true, free[k][1:]
 			}
@@ -57,12 +60,11 @@ func pair(claims []claim, stored []fact) (matched []fact, taken []bool) {
 // keeps its ID. The second is for an item that another page has too, as with a
 // footer; it goes by the page's family, which follows a permanent redirect.
 func (c claim) ids(table factTable, host, family string) []string {
-	twin := strconv.Itoa(c.twin)
-	onPage := Digest(table.name, family, c.name, c.anchor, twin)
+	onPage := Digest(table.name, family, c.name, c.anchor, c.twin)
 	if c.anchor == "" {
 		return []string{onPage, onPage}
 	}
-	return []string{Digest(table.name, host, c.anchor, twin), onPage}
+	return []string{Digest(table.name, host, c.anchor, c.twin), onPage}
 }
 
 func (t *Tx) giveIDs(table factTable, page Page, claims []claim, facts []fact) {
@@ -111,6 +113,8 @@ func UnsavedOffer(o offer.Offer, page weburl.URL, now time.Time) Offer {
 	switch {
 	case o.Doubt != "":
 		unsaved.Status, unsaved.Reason = Held, o.Doubt
+	case o.Rule() != "":
+		unsaved.Status, unsaved.Reason = Held, offer.NewRule
 	case !until.IsZero() && !until.After(now):
 		unsaved.Status, unsaved.Reason = Stale, Expired
 	case from.After(now):

@@ -40,13 +40,13 @@ func (t *Tx) loadOffer(f fact) offerRow {
 }
 
 func (t *Tx) storeOffer(row offerRow) {
-	t.exec(`INSERT INTO offers (id, page, name, position, rule, frozen_at, rule_print, shown, shown_print, verified_by, verified_at,
-		valid_from, valid_until, held, held_print, held_reason, held_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	t.exec(`INSERT INTO offers (id, page, name, position, rule, frozen_at, traits, rule_print, shown, shown_print, verified_by, verified_at,
+		valid_from, valid_until, held, held_print, held_reason, held_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET page = excluded.page, position = excluded.position, rule = excluded.rule, frozen_at = excluded.frozen_at,
-		missing = FALSE, rule_print = excluded.rule_print, shown = excluded.shown, shown_print = excluded.shown_print,
+		missing = FALSE, traits = excluded.traits, rule_print = excluded.rule_print, shown = excluded.shown, shown_print = excluded.shown_print,
 		verified_by = excluded.verified_by, verified_at = excluded.verified_at, valid_from = excluded.valid_from, valid_until = excluded.valid_until,
 		held = excluded.held, held_print = excluded.held_print, held_reason = excluded.held_reason, held_at = excluded.held_at`,
-		row.id, row.page, row.name, row.position, row.rule, row.frozenAt, row.rulePrint, row.value, row.digest, row.verifiedBy, row.verifiedAt,
+		row.id, row.page, row.name, row.position, row.rule, row.frozenAt, row.traits, row.rulePrint, row.value, row.digest, row.verifiedBy, row.verifiedAt,
 		row.validFrom, row.validUntil, asJSON{row.held}, row.heldPrint, row.heldReason, row.heldAt)
 }
 
@@ -89,16 +89,17 @@ func (t *Tx) saveOffers(page Page, stored []fact, content Content) {
 	pasts := t.pasts(differing)
 	for i, next := range content.Offers {
 		row, print, rulePrint := t.loadOffer(stored[i]), prints[i], content.RulePrints[next.Rule()]
-		newRule := rulePrint != "" && rulePrint != row.rulePrint &&
-			!t.row(`SELECT print FROM approved_rules WHERE print = ?`, rulePrint)(new(string))
+		newRule := rulePrint != "" && !t.row(`SELECT print FROM approved_rules WHERE print = ?`, rulePrint)(new(string))
+		decided := rulePrint == row.rulePrint && row.held == nil
 		stillHeld := print == row.heldPrint && rulePrint == row.rulePrint
 		row.page, row.url, row.position, row.rule, row.rulePrint = page.Key, page.URL, i, next.Rule(), rulePrint
+		row.traits = next.Traits()
 
 		why := offer.Judge(pasts[row.id].lastVerified, next, content.MaxJump)
 		switch {
 		case stillHeld:
 			row.held, row.frozenAt = &next, row.confirmedAt
-		case print == row.digest && !newRule:
+		case print == row.digest && (!newRule || decided):
 			t.confirm(&row, next)
 		case pasts[row.id].rejected[rejectionPrint(next)]:
 			t.hold(&row, next, print, rejectedBefore)
@@ -201,7 +202,12 @@ func (t *Tx) review(row offerRow, review Review) error {
 		return errors.New("it is not held")
 	case review.Reading != "" && review.Reading != row.heldPrint:
 		return errors.New("the site has changed it again, so look at it once more")
+	case !review.Approve && row.heldReason == rejectedBefore:
+		return nil
 	case !review.Approve:
+		if row.heldReason.IsDoubt() {
+			row.held.Doubt = row.heldReason // it is not stored, but is part of the print
+		}
 		t.addPrice(row, *row.held, Rejected, row.heldReason, review.By)
 		t.exec(`UPDATE offers SET held_reason = ? WHERE id = ?`, rejectedBefore, row.id)
 		return nil

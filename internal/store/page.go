@@ -37,6 +37,8 @@ type Page struct {
 	Problem         string
 	Alternate       weburl.URL
 	AlternateFailed bool
+	// AlternateShared says that other pages announce it too, so it does not replace this one's markup.
+	AlternateShared bool
 	HasLinks        bool
 
 	FetchedAt, CheckedAt time.Time
@@ -59,13 +61,13 @@ func Digest(parts ...string) string {
 }
 
 const pageColumns = `key, url, kind, family, parent, crawl_key, depth, outcome, has_data, etag, last_modified, reader, reread_at,
-	signals, notes, problem, alternate, alternate_failed, has_links, fetched_at, checked_at`
+	signals, notes, problem, alternate, alternate_failed, alternate_shared, has_links, fetched_at, checked_at`
 
 func (t *Tx) pages(condition string, args ...any) (pages []Page) {
 	for scan := range t.rows(`SELECT `+pageColumns+` FROM pages `+condition, args...) {
 		var p Page
 		scan(&p.Key, &p.URL, &p.Kind, &p.Family, &p.Parent, &p.CrawlKey, &p.Depth, &p.Outcome, &p.HasData, &p.ETag, &p.LastModified,
-			&p.Reader, &p.RereadAt, asJSON{&p.Signals}, asJSON{&p.Notes}, &p.Problem, &p.Alternate, &p.AlternateFailed, &p.HasLinks,
+			&p.Reader, &p.RereadAt, asJSON{&p.Signals}, asJSON{&p.Notes}, &p.Problem, &p.Alternate, &p.AlternateFailed, &p.AlternateShared, &p.HasLinks,
 			&p.FetchedAt, &p.CheckedAt)
 		pages = append(pages, p)
 	}
@@ -75,14 +77,14 @@ func (t *Tx) pages(condition string, args ...any) (pages []Page) {
 // SavePage stores a page that was read in full. links is stored only if the
 // page HasLinks.
 func (t *Tx) SavePage(p Page, links string) {
-	t.exec(`INSERT INTO pages (`+pageColumns+`, host) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	t.exec(`INSERT INTO pages (`+pageColumns+`, host) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (key) DO UPDATE SET kind = excluded.kind, family = excluded.family, parent = excluded.parent, crawl_key = excluded.crawl_key,
 		depth = excluded.depth, outcome = excluded.outcome, has_data = excluded.has_data, etag = excluded.etag,
 		last_modified = excluded.last_modified, reader = excluded.reader, reread_at = excluded.reread_at, signals = excluded.signals,
 		notes = excluded.notes, problem = excluded.problem, alternate = excluded.alternate, alternate_failed = excluded.alternate_failed,
-		has_links = excluded.has_links, fetched_at = excluded.fetched_at, checked_at = excluded.checked_at`,
+		alternate_shared = excluded.alternate_shared, has_links = excluded.has_links, fetched_at = excluded.fetched_at, checked_at = excluded.checked_at`,
 		p.Key, p.URL, p.Kind, p.Family, p.Parent, p.CrawlKey, p.Depth, p.Outcome, p.HasData, p.ETag, p.LastModified, p.Reader, p.RereadAt,
-		asJSON{p.Signals}, asJSON{p.Notes}, shorten(p.Problem), p.Alternate, p.AlternateFailed, p.HasLinks, t.Now(), t.Now(), p.URL.Host())
+		asJSON{p.Signals}, asJSON{p.Notes}, shorten(p.Problem), p.Alternate, p.AlternateFailed, p.AlternateShared, p.HasLinks, t.Now(), t.Now(), p.URL.Host())
 	if p.HasLinks {
 		t.exec(`INSERT INTO page_links (page, links) VALUES (?, ?) ON CONFLICT (page) DO UPDATE SET links = excluded.links`, p.Key, links)
 	}
@@ -106,20 +108,6 @@ func (t *Tx) FlagPage(item Item, problem string) {
 		return
 	}
 	t.exec(`UPDATE pages SET problem = ?, etag = NULL, last_modified = NULL WHERE key = ?`, shorten(problem), item.Page.Key)
-}
-
-// SetAlternateFailed records whether a page's alternate is of no use. If that
-// is news, the page is read again in this crawl, to use or drop its own markup.
-func (t *Tx) SetAlternateFailed(crawl, page string, failed bool) {
-	var host string
-	if !t.row(`UPDATE pages SET alternate_failed = ?, etag = NULL, last_modified = NULL WHERE key = ? AND alternate_failed <> ? RETURNING host`, failed, page, failed)(&host) {
-		return
-	}
-	for _, share := range column[int64](t, `UPDATE frontier SET outcome = '' WHERE key = ? AND outcome <> ''
-		AND share IN (SELECT id FROM shares WHERE crawl = ? AND host = ?) RETURNING share`, page, crawl, host) {
-		t.exec(`UPDATE shares SET settled = settled - 1, done = FALSE WHERE id = ?`, share)
-		t.wake(host)
-	}
 }
 
 // Links returns the links stored with a page.
@@ -165,8 +153,11 @@ type AnnouncedInterface struct {
 	Kind string     `json:"kind"`
 }
 
-// NoteInterface flags an interface for the operator.
+// NoteInterface flags an interface until the operator maps or dismisses it.
 func (t *Tx) NoteInterface(found AnnouncedInterface) {
+	if dealtWith(t.profile(), found) {
+		return
+	}
 	key := PageKey(found.URL)
 	t.exec(`INSERT INTO interfaces (host, key, url, kind, seen_at) SELECT ?, ?, ?, ?, ?
 		WHERE (SELECT count(*) FROM interfaces WHERE host = ? AND key <> ?) < ?

@@ -37,7 +37,11 @@ func (s *Store) Prune(ctx context.Context) error {
 	}
 	return s.write(ctx, func(t *Tx) {
 		t.exec(`DELETE FROM crawls WHERE ended_at > 0 AND ended_at < ? OR id IN (?)`, cutoff, probes)
-		t.exec(`DELETE FROM interfaces WHERE seen_at < ?`, cutoff)
+		for _, found := range t.announced(`TRUE`) {
+			if dealtWith(t.profile(), found) { // it makes room for others
+				t.exec(`DELETE FROM interfaces WHERE host = ? AND key = ?`, found.Host, PageKey(found.URL))
+			}
+		}
 		t.exec(`DELETE FROM robots_versions WHERE since < ? AND EXISTS (SELECT 1 FROM robots_versions later WHERE later.host = robots_versions.host
 			AND later.origin = robots_versions.origin AND later.id > robots_versions.id AND later.since < ?)`, cutoff, cutoff)
 	})

@@ -43,7 +43,7 @@ func PrepareRecords(records []extract.Record, pageURL, credit string) ([]NewReco
 		if name, code := record.Data["name"], record.Data["sku"]; name != nil || code != nil {
 			r.anchor = Digest(r.name, fmt.Sprint(name, code))
 		}
-		r.twin = twins[r.name]
+		r.twin = strconv.Itoa(twins[r.name])
 		twins[r.name]++
 		prepared = append(prepared, r)
 	}

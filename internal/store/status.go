@@ -102,6 +102,7 @@ type Attention struct {
 	// BrokenPages lists the first hundred pages with a broken rule or file.
 	BrokenPages []PageProblem
 	HeldOffers  int
+	// StaleOffers leaves out those whose new price a person has rejected.
 	StaleOffers int
 	// Interfaces are announced by sites, and neither mapped nor dismissed.
 	Interfaces []AnnouncedInterface
@@ -132,17 +133,21 @@ func (t *Tx) attention(onHosts string, args ...any) (a Attention) {
 		a.BrokenPages = append(a.BrokenPages, p)
 	}
 	t.row(`SELECT count(*) FILTER (WHERE o.held_reason NOT IN ('', 'rejected')),
-		count(*) FILTER (WHERE o.shown <> '' AND `+staleReason+` IN ('expired', 'unconfirmed'))
+		count(*) FILTER (WHERE o.shown <> '' AND o.held_reason <> 'rejected' AND `+staleReason+` IN ('expired', 'unconfirmed'))
 		FROM offers o JOIN pages p ON p.key = o.page WHERE `+onHosts, with(t.staleArgs()...)...)(&a.HeldOffers, &a.StaleOffers)
 
 	p := t.profile()
-	for scan := range t.rows(`SELECT host, url, kind FROM interfaces WHERE `+onHosts+` ORDER BY host, key`, with()...) {
-		var found AnnouncedInterface
-		if scan(&found.Host, &found.URL, &found.Kind); !dealtWith(p, found) {
-			a.Interfaces = append(a.Interfaces, found)
-		}
-	}
+	a.Interfaces = slices.DeleteFunc(t.announced(onHosts, with()...), func(found AnnouncedInterface) bool { return dealtWith(p, found) })
 	return a
+}
+
+func (t *Tx) announced(onHosts string, args ...any) (list []AnnouncedInterface) {
+	for scan := range t.rows(`SELECT host, url, kind FROM interfaces WHERE `+onHosts+` ORDER BY host, key`, args...) {
+		var found AnnouncedInterface
+		scan(&found.Host, &found.URL, &found.Kind)
+		list = append(list, found)
+	}
+	return list
 }
 
 // dealtWith reports whether a site entry maps, seeds or dismisses an interface.

@@ -157,6 +157,7 @@ CREATE TABLE pages (
   problem          TEXT NOT NULL,
   alternate        TEXT NOT NULL,
   alternate_failed BOOLEAN NOT NULL,
+  alternate_shared BOOLEAN NOT NULL,
   has_links        BOOLEAN NOT NULL,
   fetched_at       BIGINT NOT NULL,
   checked_at       BIGINT NOT NULL
@@ -199,6 +200,7 @@ CREATE TABLE offers (
   rule         TEXT NOT NULL,
   frozen_at    BIGINT NOT NULL DEFAULT 0,
   missing      BOOLEAN NOT NULL DEFAULT FALSE,
+  traits       TEXT NOT NULL,
   rule_print   TEXT NOT NULL,
   shown        TEXT NOT NULL,
   shown_print  TEXT NOT NULL,
