@@ -38,6 +38,12 @@ func (d dialect) render(name string) (string, error) {
 	return script.String(), err
 }
 
+// isLatest reports whether a schema version is the one that this program needs.
+func isLatest(version int) bool {
+	files, err := fs.ReadDir(migrationFiles, "migrations")
+	return err == nil && version == len(files)
+}
+
 // migrate brings the schema up to date, and refuses one from a later release.
 func migrate(ctx context.Context, db *sql.DB, name goose.Dialect, d dialect, options ...goose.ProviderOption) error {
 	files, err := fs.ReadDir(migrationFiles, "migrations")

@@ -93,6 +93,12 @@ func rootCause(err error) error {
 func migratePostgres(ctx context.Context, config *pgx.ConnConfig) error {
 	db := stdlib.OpenDB(*config)
 	defer db.Close()
+	// With nothing to migrate no lock is taken, so none can be held by a process
+	// that freezes as it starts.
+	var version int
+	if db.QueryRowContext(ctx, `SELECT max(version_id) FROM `+goose.DefaultTablename).Scan(&version) == nil && isLatest(version) {
+		return nil
+	}
 	// goose creates its own table before it takes its lock, so the lock is
 	// taken around it.
 	conn, err := db.Conn(ctx)
