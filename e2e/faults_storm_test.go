@@ -89,6 +89,9 @@ func (s *storm) tick() {
 	}
 	for i, worker := range s.workers {
 		if worker == nil || worker.hasExited() && len(s.down("postgres", "temporal")) == 0 {
+			if worker != nil {
+				require.NotContains(s.t, worker.stderr.String(), "\ngoroutine ", "a worker crashed")
+			}
 			s.workers[i] = s.bot.with("PGAPPNAME=" + workerName(i)).start("worker")
 		}
 	}

@@ -125,7 +125,7 @@ func (s *storm) judgeRecords() int {
 	}
 	added := map[string]bool{}
 	for _, change := range s.bot.run("changes").rows() {
-		if id := change.Get("id").String(); change.Get("kind").String() == "added" {
+		if id := change.Get("id").String(); change.Get("change").String() == "added" {
 			require.False(s.t, added[id], "record %s was added twice", id)
 			added[id] = true
 		}

@@ -101,6 +101,12 @@ func readEntry(line string) (store.OptOut, error) {
 		return store.OptOut{}, fmt.Errorf("not an entry as `starter optout export` writes it: %w", err)
 	}
 	target, err := weburl.ParseTarget(e.Target)
+	if name, path, _ := strings.Cut(e.Target, "/"); err != nil && e.How == "signal" {
+		// A signal may name any host that was crawled, even a bare word or a public suffix.
+		if target.Host, err = weburl.ParseHost(name); err == nil {
+			target.Path, err = weburl.ParsePath("/" + path)
+		}
+	}
 	if err != nil {
 		return store.OptOut{}, fmt.Errorf("target %q: %w", e.Target, err)
 	}

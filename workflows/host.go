@@ -147,7 +147,7 @@ func (h *host) takeSignals(ctx workflow.Context) error {
 	var raw converter.RawValue
 	for h.wakes.ReceiveAsync(&raw) {
 		var wake activities.Wake
-		_ = decodeStrictly(raw, &wake) // any wake will do, also one sent by hand
+		_ = decodeStrictly(raw.Payload().GetData(), &wake) // any wake will do, also one sent by hand
 		h.news, h.interrupted = true, h.interrupted || wake.Interrupt
 	}
 	return h.takeOptOuts(ctx)

@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/galateo-crawler/galateo/activities"
+	"github.com/galateo-crawler/galateo/internal/excerpt"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -44,7 +45,7 @@ func (h *host) record(ctx workflow.Context, raw converter.RawValue) error {
 	optOut, err := readOptOut(raw)
 	if err != nil {
 		// An opt-out cannot be undone, so one that is unclear only holds the host.
-		pause := activities.PauseInput{Host: h.status.Host, Why: "an opt-out signal was not understood: " + err.Error()}
+		pause := activities.PauseInput{Host: h.status.Host, Why: "an opt-out signal was not understood: " + excerpt.Of(err.Error(), 200)}
 		return workflow.ExecuteLocalActivity(withLocalActivity(ctx, "Pause: unclear opt-out"), a.PauseHost, pause).Get(ctx, nil)
 	}
 	input := activities.OptOutInput{
@@ -58,11 +59,18 @@ func (h *host) record(ctx workflow.Context, raw converter.RawValue) error {
 
 // readOptOut returns the payload with its paths normalised; "" is the whole site.
 func readOptOut(raw converter.RawValue) (optOut OptOut, err error) {
-	if err := decodeStrictly(raw, &optOut); err != nil {
+	var payload struct {
+		OptOut
+		// Paths is raw to tell a missing key from null, which is as unclear as [].
+		Paths json.RawMessage `json:"paths"`
+	}
+	payload.Paths = []byte(`["/"]`)
+	if err := decodeStrictly(raw.Payload().GetData(), &payload); err != nil {
 		return optOut, err
 	}
-	if optOut.Paths == nil {
-		optOut.Paths = []string{"/"}
+	optOut = payload.OptOut
+	if err := decodeStrictly(payload.Paths, &optOut.Paths); err != nil {
+		return optOut, fmt.Errorf(`"paths" must be a list such as ["/tarife/"]: %w`, err)
 	}
 	if len(optOut.Paths) == 0 {
 		return optOut, errors.New(`"paths" is empty; leave it out for the whole site`)
@@ -78,9 +86,8 @@ func readOptOut(raw converter.RawValue) (optOut OptOut, err error) {
 // decodeStrictly leaves into as it is if there is no payload.
 //
 //workflowcheck:ignore encoding/json only caches what it learns about types
-func decodeStrictly(raw converter.RawValue, into any) error {
-	data := bytes.TrimSpace(raw.Payload().GetData())
-	if len(data) == 0 {
+func decodeStrictly(data []byte, into any) error {
+	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))

@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,23 +31,20 @@ var SearchAttributes = map[string]enums.IndexedValueType{
 
 // Connect dials the outside Temporal, with the SDK's environment variables for
 // namespace, TLS and API key, and adds the search attributes if they are missing.
-func Connect(ctx context.Context, logger *slog.Logger) (client.Client, error) {
+func Connect(ctx context.Context, logger *slog.Logger) (c client.Client, namespace string, err error) {
 	options, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
-		return nil, fmt.Errorf("the Temporal settings in the environment: %w", err)
+		return nil, "", fmt.Errorf("the Temporal settings in the environment: %w", err)
 	}
-	if options.Namespace == "" {
-		options.Namespace = client.DefaultNamespace
+	options.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
+	if c, err = Dial(ctx, options, logger); err != nil {
+		return nil, "", err
 	}
-	c, err := Dial(ctx, options, logger)
-	if err != nil {
-		return nil, err
-	}
-	if err := addSearchAttributes(ctx, c, options.Namespace); err != nil {
+	if err := AddSearchAttributes(ctx, c, options.Namespace); err != nil {
 		c.Close()
-		return nil, fmt.Errorf("cannot use the namespace %q of Temporal at %s: %w", options.Namespace, options.HostPort, err)
+		return nil, "", fmt.Errorf("cannot use the namespace %q of Temporal at %s: %w", options.Namespace, options.HostPort, err)
 	}
-	return c, nil
+	return c, options.Namespace, nil
 }
 
 // Dial connects within a few seconds or says why not.
@@ -62,9 +60,9 @@ func Dial(ctx context.Context, options client.Options, logger *slog.Logger) (cli
 	return c, nil
 }
 
-// addSearchAttributes tries a search, which every account may do, and adds the
+// AddSearchAttributes tries a search, which every account may do, and adds the
 // attributes only if that fails.
-func addSearchAttributes(ctx context.Context, c client.Client, namespace string) error {
+func AddSearchAttributes(ctx context.Context, c client.Client, namespace string) error {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	names := activities.HostAttribute.GetName() + " and " + activities.StateAttribute.GetName()

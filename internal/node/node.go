@@ -141,12 +141,12 @@ func (n *Node) Address() string {
 
 func (n *Node) run(ctx context.Context, started chan<- struct{}) error {
 	if n.Home.OutsideTemporal {
-		c, err := engine.Connect(ctx, n.TemporalLogger)
+		c, namespace, err := engine.Connect(ctx, n.TemporalLogger)
 		if err != nil {
 			return err
 		}
 		defer c.Close()
-		return n.work(ctx, c, nil, started)
+		return n.work(ctx, newReconciler(n.Options, c, namespace), nil, started)
 	}
 	if err := os.MkdirAll(n.Home.Dir, 0o700); err != nil {
 		return err
@@ -177,20 +177,19 @@ func (n *Node) run(ctx context.Context, started chan<- struct{}) error {
 		return err
 	}
 	defer c.Close()
-	return n.work(ctx, c, orphans, started)
+	return n.work(ctx, newReconciler(n.Options, c, client.DefaultNamespace), orphans, started)
 }
 
 // work runs the worker and the reconciler. Orphans are hosts whose activities
 // may have died with the last process.
-func (n *Node) work(ctx context.Context, c client.Client, orphans []string, started chan<- struct{}) error {
-	r := newReconciler(n.Options, c)
+func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, started chan<- struct{}) error {
 	if err := r.bind(ctx); err != nil {
 		return err
 	}
 	if !n.ClientOnly {
 		alive, stop := context.WithCancel(context.WithoutCancel(ctx))
 		defer stop()
-		w := n.newWorker(alive, c)
+		w := n.newWorker(alive, r.client)
 		if err := w.Start(); err != nil {
 			return fmt.Errorf("start the Temporal worker: %w", err)
 		}

@@ -5,11 +5,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
 
 	"github.com/galateo-crawler/galateo/activities"
 	"github.com/galateo-crawler/galateo/internal/engine"
@@ -27,9 +30,11 @@ const (
 // all that it does may be done twice.
 type reconciler struct {
 	Options
-	client client.Client
-	id     string
-	nudges []chan struct{}
+	client        client.Client
+	id, namespace string
+	// schedulesLost tells syncSchedules that Temporal has lost its state.
+	schedulesLost atomic.Bool
+	nudges        []chan struct{}
 
 	// Each of these belongs to one chore.
 	crawlsSeen    map[string]time.Time
@@ -38,8 +43,8 @@ type reconciler struct {
 	mustWakeAll   bool
 }
 
-func newReconciler(options Options, c client.Client) *reconciler {
-	r := &reconciler{Options: options, client: c, id: rand.Text()}
+func newReconciler(options Options, c client.Client, namespace string) *reconciler {
+	r := &reconciler{Options: options, client: c, id: rand.Text(), namespace: namespace}
 	for range 3 {
 		r.nudges = append(r.nudges, make(chan struct{}, 1))
 	}
@@ -114,12 +119,15 @@ func (r *reconciler) announce(ctx context.Context) error {
 	return r.Store.MarkWorker(ctx, r.id, true)
 }
 
-// bind checks that the namespace is this store's. If it is empty, every host
-// gets its workflow back.
+// bind checks that the namespace is this store's. If it is empty, it gets its
+// search attributes and schedules back, and every host its workflow.
 func (r *reconciler) bind(ctx context.Context) error {
 	wasNew, err := engine.Bind(ctx, r.client, r.Store.ID(), r.Store.Name())
 	if r.mustWakeAll = r.mustWakeAll || wasNew; err == nil && r.mustWakeAll {
-		err = r.Store.WakeAll(ctx)
+		r.schedulesLost.Store(true)
+		if err = engine.AddSearchAttributes(ctx, r.client, r.namespace); err == nil {
+			err = r.Store.WakeAll(ctx)
+		}
 		r.mustWakeAll = err != nil
 	}
 	return err
@@ -152,7 +160,8 @@ func (r *reconciler) startCrawls(ctx context.Context) error {
 }
 
 // restoreHosts goes round the hosts that have work but send nothing, a few at a
-// time, and starts the workflows that someone has cancelled or terminated.
+// time. It starts the workflows that someone has cancelled or terminated, and
+// wakes those that rest because Temporal has lost their wake signal.
 func (r *reconciler) restoreHosts(ctx context.Context) error {
 	const atOnce = 20
 	hosts, err := r.Store.QuietHosts(ctx, r.quietCursor, recheck, atOnce)
@@ -162,7 +171,7 @@ func (r *reconciler) restoreHosts(ctx context.Context) error {
 	for _, host := range hosts {
 		found, err := r.client.DescribeWorkflowExecution(ctx, activities.HostID(host), "")
 		_, absent := errors.AsType[*serviceerror.NotFound](err)
-		if absent || err == nil && found.GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
+		if absent || err == nil && !atWork(found.GetWorkflowExecutionInfo()) {
 			err = activities.WakeHost(ctx, r.client, host)
 		}
 		if err != nil {
@@ -170,4 +179,11 @@ func (r *reconciler) restoreHosts(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+func atWork(host *workflow.WorkflowExecutionInfo) bool {
+	var state store.HostState
+	shown := host.GetSearchAttributes().GetIndexedFields()[activities.StateAttribute.GetName()]
+	_ = converter.GetDefaultDataConverter().FromPayload(shown, &state) // a needless wake does no harm
+	return host.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING && (state == store.Crawling || state == store.Waiting)
 }

@@ -25,6 +25,9 @@ func (r *reconciler) syncSchedules(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if r.schedulesLost.Swap(false) {
+		r.schedulesSeen = nil
+	}
 	seen := map[string]seenSchedule{}
 	for id, every := range intervals {
 		last := r.schedulesSeen[id]
@@ -65,9 +68,10 @@ func (r *reconciler) putSchedule(ctx context.Context, id string) error {
 	every := schedule.Every.Truncate(time.Second)
 	interval := client.ScheduleIntervalSpec{Every: every, Offset: time.Duration(schedule.CreatedAt.Unix()) * time.Second % every}
 	spec := client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{interval}}
+	due := !schedule.Due().After(now)
 	_, err = r.client.ScheduleClient().Create(ctx, client.ScheduleOptions{
 		ID: id, Spec: spec, Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: max(every, 10*time.Second),
-		TriggerImmediately: !schedule.Due().After(now),
+		TriggerImmediately: due,
 		Action: &client.ScheduleWorkflowAction{
 			ID: "schedule/" + id, Workflow: workflows.ScheduledWorkflow, Args: []any{id}, TaskQueue: activities.TaskQueue,
 		},
@@ -75,14 +79,21 @@ func (r *reconciler) putSchedule(ctx context.Context, id string) error {
 	if !errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
 		return err
 	}
-	return r.client.ScheduleClient().GetHandle(ctx, id).Update(ctx, client.ScheduleUpdateOptions{
+	handle, changed := r.client.ScheduleClient().GetHandle(ctx, id), false
+	err = handle.Update(ctx, client.ScheduleUpdateOptions{
 		DoUpdate: func(input client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
 			existing := input.Description.Schedule
 			if len(existing.Spec.Intervals) == 1 && existing.Spec.Intervals[0] == interval {
 				return nil, temporal.ErrSkipScheduleUpdate
 			}
+			changed = true
 			existing.Spec, existing.Policy.CatchupWindow = &spec, max(every, 10*time.Second)
 			return &client.ScheduleUpdate{Schedule: &existing}, nil
 		},
 	})
+	if err == nil && changed && due {
+		// It was cancelled and made anew while no worker ran, or got a shorter interval.
+		err = handle.Trigger(ctx, client.ScheduleTriggerOptions{Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP})
+	}
+	return err
 }

@@ -68,11 +68,11 @@ type NewShare struct {
 }
 
 // BeginCrawl stores a crawl and its seeds, or continues the unfinished one
-// with the same key.
+// with the same key, which a schedule then adopts.
 func (s *Store) BeginCrawl(ctx context.Context, n NewCrawl) (crawl Crawl, continued bool, err error) {
 	err = s.write(ctx, func(t *Tx) {
 		t.exec(`INSERT INTO crawls (id, key, title, schedule, state, held_until, started_at) VALUES (?, ?, ?, ?, 'seeding', 0, ?)
-			ON CONFLICT DO NOTHING`, "c-"+newID(), n.Key, n.Title, n.Schedule, t.Now())
+			ON CONFLICT (key) WHERE ended_at = 0 DO UPDATE SET schedule = coalesce(nullif(excluded.schedule, ''), crawls.schedule)`, "c-"+newID(), n.Key, n.Title, n.Schedule, t.Now())
 		crawl = t.oneCrawl(`WHERE key = ? AND ended_at = 0`, n.Key)
 		if n.Schedule != "" {
 			t.exec(`UPDATE schedules SET last_run = ? WHERE id = ?`, t.Now(), n.Schedule)
@@ -97,7 +97,9 @@ func (s *Store) BeginCrawl(ctx context.Context, n NewCrawl) (crawl Crawl, contin
 		if !n.Probe {
 			t.wakeCrawl(crawl.ID)
 		}
-		crawl = t.oneCrawl(`WHERE id = ?`, crawl.ID)
+		if crawl = t.oneCrawl(`WHERE id = ?`, crawl.ID); crawl.Ended() {
+			t.endCrawl(crawl.ID, crawl.State) // it was cancelled while its seeds were stored
+		}
 	})
 	return crawl, continued, err
 }
@@ -147,6 +149,7 @@ func (s *Store) SuspendCrawl(ctx context.Context, id string) error {
 // Cancel ends a crawl, or a schedule together with its running crawl.
 func (s *Store) Cancel(ctx context.Context, id string) error {
 	return s.write(ctx, func(t *Tx) {
+		t.lockSettings()
 		isSchedule := t.row(`UPDATE schedules SET cancelled = TRUE WHERE id = ? RETURNING id`, id)(new(string))
 		crawls := column[string](t, `SELECT id FROM crawls WHERE ended_at = 0 AND (id = ? OR schedule = ?)`, id, id)
 		if !isSchedule && len(crawls) == 0 {
@@ -160,6 +163,8 @@ func (s *Store) Cancel(ctx context.Context, id string) error {
 }
 
 func (t *Tx) endCrawl(id string, state CrawlState) {
+	// The new version keeps a response in flight from queueing its links.
+	t.exec(`UPDATE hosts SET version = version + 1 WHERE host IN (SELECT host FROM shares WHERE crawl = ? AND NOT done)`, id)
 	t.exec(`UPDATE crawls SET state = ?, ended_at = ? WHERE id = ? AND ended_at = 0`, state, t.Now(), id)
 	t.exec(`UPDATE shares SET done = TRUE WHERE crawl = ? AND NOT done`, id)
 }

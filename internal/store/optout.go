@@ -92,8 +92,8 @@ func (s *Store) OptOuts(ctx context.Context, host string) (list OptOuts, err err
 
 // AddOptOuts records entries and withdraws what they cover. When it returns,
 // they are on disk and no request to what they cover can start. An entry whose
-// ID is in the register already is left out of added; a missing ID or time is
-// filled in.
+// ID and target are in the register already is left out of added; a missing ID
+// or time is filled in.
 func (s *Store) AddOptOuts(ctx context.Context, entries ...OptOut) (added OptOuts, err error) {
 	err = s.write(ctx, func(t *Tx) {
 		added = nil
@@ -104,7 +104,13 @@ func (s *Store) AddOptOuts(ctx context.Context, entries ...OptOut) (added OptOut
 			if o.At.IsZero() {
 				o.At = t.Now()
 			}
-			if len(t.loadOptOuts(`WHERE id = ?`, o.ID)) > 0 {
+			known := t.loadOptOuts(`WHERE id = ?`, o.ID)
+			if len(known) > 0 && known[0].Target != o.Target {
+				// A copied line with a new target is a new opt-out, and must not get lost.
+				o.ID = Digest(o.ID, o.Target.String())
+				known = t.loadOptOuts(`WHERE id = ?`, o.ID)
+			}
+			if len(known) > 0 {
 				continue
 			}
 			t.exec(`INSERT INTO opt_outs (id, host, path, who, reason, how, at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
@@ -154,7 +160,7 @@ func (s *Store) applyOptOut(ctx context.Context, optOut OptOut) error {
 // hostsUnder returns the known hosts that are the domain or lie below it.
 func (t *Tx) hostsUnder(domain string) []string {
 	hosts := column[string](t, `SELECT host FROM hosts WHERE host = ? OR host LIKE ? ORDER BY host`, domain, "%."+domain)
-	return slices.DeleteFunc(hosts, func(host string) bool { return !weburl.Target{Host: domain}.CoversHost(host) })
+	return slices.DeleteFunc(hosts, func(host string) bool { return !slices.Contains(weburl.Domains(host), domain) })
 }
 
 func (t *Tx) stopHost(host string, target weburl.Target) {

@@ -56,7 +56,10 @@ func (s *Store) Missed(ctx context.Context, schedule Schedule) (missed bool, err
 // SaveSchedule stores a schedule, or replaces the one with its ID. Seeds that
 // are opted out are left out; without any, it returns a cancelled schedule.
 func (s *Store) SaveSchedule(ctx context.Context, schedule Schedule) (saved Schedule, err error) {
-	err = s.write(ctx, func(t *Tx) { saved = t.saveSchedule(schedule) })
+	err = s.write(ctx, func(t *Tx) {
+		t.lockSettings()
+		saved = t.saveSchedule(schedule)
+	})
 	return saved, err
 }
 
@@ -126,6 +129,7 @@ func (s *Store) ForgetSchedule(ctx context.Context, id string) error {
 }
 
 func (t *Tx) pruneSchedules(target weburl.Target) {
+	t.lockSettings()
 	for _, schedule := range t.schedules() {
 		if slices.ContainsFunc(schedule.Seeds, target.Covers) {
 			t.saveSchedule(schedule)

@@ -31,6 +31,12 @@ func (t *Tx) setSetting(name, value string) {
 	t.exec(`INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
 }
 
+// lockSettings makes changes to the profile and to schedules take turns, so that
+// none brings back what another has just cancelled or opted out.
+func (t *Tx) lockSettings() {
+	t.row(`SELECT value FROM settings WHERE name = 'id' FOR UPDATE`)(new(string))
+}
+
 func maxAge(p profile.Profile) string {
 	return strconv.FormatInt(p.Offers.MaxAge.Std().Milliseconds(), 10)
 }
@@ -67,7 +73,7 @@ func (s *Store) ApplyProfile(ctx context.Context, p profile.Profile, rename bool
 		return err
 	}
 	return s.write(ctx, func(t *Tx) {
-		t.row(`SELECT value FROM settings WHERE name = 'id' FOR UPDATE`)(new(string))
+		t.lockSettings()
 		if old := t.profile().Bot.Token; old != profile.DefaultToken && old != p.Bot.Token && !rename {
 			t.fail(&RenameError{old, p.Bot.Token})
 		}
