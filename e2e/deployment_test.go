@@ -8,8 +8,11 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/workflowservice/v1"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/galateo-crawler/galateo/internal/pgtest"
 	"github.com/galateo-crawler/galateo/internal/testsite"
@@ -92,4 +95,34 @@ func TestTemporalCloudSettingsReachATLSServer(t *testing.T) {
 	require.Equal(t, "Bearer hunter2", (<-calls).Get("Authorization"))
 	require.Contains(t, worker.stderr.String(), "the key is not known")
 	require.NotContains(t, distrustful.stderr.String()+worker.stderr.String(), "hunter2")
+}
+
+func TestANewNamespaceIsPreparedAndALostWakeMadeUpFor(t *testing.T) {
+	t.Parallel()
+	temporal, site := newOutsideTemporal(t), endlessSite(t)
+	b := temporal.bot(pgtest.Database(t)).with("TEMPORAL_NAMESPACE=fresh")
+	absent := b.start("worker")
+	require.Equal(t, 1, absent.wait())
+	require.Contains(t, absent.stderr.String(), `the namespace "fresh"`)
+
+	// It lacks the search attributes, without which no host's workflow starts.
+	_, err := temporal.WorkflowService().RegisterNamespace(t.Context(),
+		&workflowservice.RegisterNamespaceRequest{Namespace: "fresh", WorkflowExecutionRetentionPeriod: durationpb.New(24 * time.Hour)})
+	require.NoError(t, err)
+	var worker *process
+	eventually(t, "the server's caches know the namespace", func() bool {
+		if worker == nil || worker.hasExited() {
+			time.Sleep(time.Second)
+			worker = b.start("worker")
+		}
+		return strings.Contains(worker.stderr.String(), "worker started")
+	})
+	b.run(endlessCrawl(site, "--detach")...)
+	awaitRequests(t, site, 3)
+
+	b.run("pause", site.Host)
+	time.Sleep(2 * time.Second)
+	_, err = b.database().Exec(`UPDATE hosts SET paused = ''`)
+	require.NoError(t, err)
+	awaitRequests(t, site, 3)
 }

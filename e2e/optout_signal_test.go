@@ -194,7 +194,7 @@ func TestOptOutSignalReachesAFrozenWorkerBeforeItsNextRequest(t *testing.T) {
 	require.Equal(t, paths, site.Paths())
 }
 
-func TestCancelAndTerminateAreNotOptOuts(t *testing.T) {
+func TestCancelledAndTerminatedHostsComeBackAndAreNotOptOuts(t *testing.T) {
 	t.Parallel()
 	temporal := newOutsideTemporal(t)
 	b := temporal.bot(pgtest.Database(t))

@@ -72,13 +72,15 @@ func TestEveryStaysInTheForegroundWithoutAWorker(t *testing.T) {
 		return p
 	}
 	cancel := func() { b.run("cancel", b.statusOf("schedule")[0].Get("id").String()) }
+	interrupt := func(p *process) {
+		p.signal(syscall.SIGINT)
+		require.Zero(t, p.wait())
+	}
 
-	first := repeat("24h", 1)
-	first.signal(syscall.SIGINT)
-	require.Zero(t, first.wait())
+	interrupt(repeat("24h", 1))
 	// Temporal still has the old schedule, whose next run is a day away.
 	cancel()
-	repeat("24h", 1).kill()
+	interrupt(repeat("24h", 1))
 
 	last := repeat("1s", 3)
 	cancel()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -102,30 +103,40 @@ func (s *session) pause(n *node.Node) error {
 // until all are cancelled.
 func (s *session) followSchedules(n *node.Node, schedules []store.Schedule, since time.Time) error {
 	printer, printed := s.recordPrinter(), map[string]bool{}
-	for live := true; live && s.ctx.Err() == nil; {
-		intervals, err := s.store.ScheduleIntervals(s.ctx)
-		live = false
-		for _, schedule := range schedules {
-			live = live || intervals[schedule.ID] > 0
-			var runs []store.Crawl
-			if err == nil {
-				runs, err = s.store.CrawlsOf(s.ctx, schedule.ID, since)
-			}
+	for live, lastGood := true, time.Now(); live; {
+		runs, anyLeft, err := s.runsOf(schedules, since)
+		if err == nil {
 			for _, run := range runs {
 				if err == nil && !printed[run.ID] {
 					printed[run.ID] = true
 					err = s.followRun(n, run, printer)
 				}
 			}
+			live, lastGood = anyLeft, time.Now()
+		} else if time.Since(lastGood) < storePatience {
+			err = nil
 		}
 		if err == nil {
-			err = s.pause(n)
+			err = cmp.Or(s.store.DiskError(), s.pause(n))
 		}
-		if err != nil && s.ctx.Err() == nil {
+		if s.ctx.Err() != nil {
+			break
+		} else if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// runsOf returns the schedules' crawls since a time, and whether any schedule is left.
+func (s *session) runsOf(schedules []store.Schedule, since time.Time) (runs []store.Crawl, anyLeft bool, err error) {
+	intervals, err := s.store.ScheduleIntervals(s.ctx)
+	for i := 0; err == nil && i < len(schedules); i++ {
+		var own []store.Crawl
+		own, err = s.store.CrawlsOf(s.ctx, schedules[i].ID, since)
+		runs, anyLeft = append(runs, own...), anyLeft || intervals[schedules[i].ID] > 0
+	}
+	return runs, anyLeft, err
 }
 
 func (s *session) followRun(n *node.Node, run store.Crawl, printer *output.Printer[store.Record]) error {

@@ -11,12 +11,14 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/galateo-crawler/galateo/activities"
+	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/workflows"
 )
 
 type seenSchedule struct {
 	every time.Duration
-	at    time.Time
+	// until is when it is looked at again.
+	until time.Time
 }
 
 // syncSchedules keeps a Temporal Schedule for each of the store's.
@@ -34,10 +36,12 @@ func (r *reconciler) syncSchedules(ctx context.Context) error {
 		switch {
 		case every == 0:
 			err = r.deleteSchedule(ctx, id)
-		case last.every == every && time.Since(last.at) < 3*recheck:
+		case last.every == every && time.Now().Before(last.until):
 			seen[id] = last
 		default:
-			err, seen[id] = r.putSchedule(ctx, id), seenSchedule{every, time.Now()}
+			var until time.Time
+			until, err = r.keepSchedule(ctx, id)
+			seen[id] = seenSchedule{every, until}
 		}
 		if err != nil {
 			return err
@@ -55,11 +59,25 @@ func (r *reconciler) deleteSchedule(ctx context.Context, id string) error {
 	return r.Store.ForgetSchedule(ctx, id)
 }
 
-func (r *reconciler) putSchedule(ctx context.Context, id string) error {
+// firstRunTime is how long a new schedule may take to run before it is triggered
+// again. Temporal skips a trigger while a cancelled namesake's last run winds up.
+const firstRunTime = 3 * time.Second
+
+// keepSchedule returns when to look at the schedule again.
+func (r *reconciler) keepSchedule(ctx context.Context, id string) (time.Time, error) {
 	schedule, err := r.Store.Schedule(ctx, id)
 	if err != nil || schedule.Cancelled {
-		return err
+		return time.Time{}, err
 	}
+	again := 3 * recheck
+	if schedule.LastRun.IsZero() {
+		again = firstRunTime
+	}
+	return time.Now().Add(again), r.putSchedule(ctx, schedule)
+}
+
+func (r *reconciler) putSchedule(ctx context.Context, schedule store.Schedule) error {
+	id := schedule.ID
 	now, err := r.Store.Now(ctx)
 	if err != nil {
 		return err
@@ -91,8 +109,8 @@ func (r *reconciler) putSchedule(ctx context.Context, id string) error {
 			return &client.ScheduleUpdate{Schedule: &existing}, nil
 		},
 	})
-	if err == nil && changed && due {
-		// It was cancelled and made anew while no worker ran, or got a shorter interval.
+	neverRan := schedule.LastRun.IsZero() && now.Sub(schedule.CreatedAt) > firstRunTime
+	if err == nil && (changed && due || neverRan) {
 		err = handle.Trigger(ctx, client.ScheduleTriggerOptions{Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP})
 	}
 	return err
