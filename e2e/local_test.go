@@ -36,7 +36,9 @@ func holdAnswer(t *testing.T, site *testsite.Site, n int) (asked, release func()
 		case <-r.Context().Done():
 		}
 	})
-	return func() { eventually(t, path+" is requested", func() bool { return slices.Contains(site.Paths(), path) }) },
+	return func() {
+			eventually(t, path+" is requested", func() bool { return slices.Contains(site.Paths(), path) })
+		},
 		sync.OnceFunc(func() { close(released) })
 }
 
