@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -30,9 +31,16 @@ var sqliteDialect = dialect{
 
 var toSQLite = strings.NewReplacer("{now}", sqliteDialect.Now, "IN (?)", "IN (SELECT value FROM json_each(?))", " FOR UPDATE", "")
 
-// groupTime bounds how long writes are gathered into one commit, since a
-// permit to send ages while its commit waits.
-const groupTime = 25 * time.Millisecond
+var writeVerb = regexp.MustCompile(`^(INSERT|UPDATE) `)
+
+const (
+	// groupTime bounds how long writes are gathered into one commit, since a
+	// permit to send ages while its commit waits.
+	groupTime = 40 * time.Millisecond
+	// lingerPerWrite is how long a commit waits for company, for each write that
+	// the last one had beyond the first. A lone writer thus never waits.
+	lingerPerWrite = 2 * time.Millisecond
+)
 
 // sqlite sends all writes through one goroutine, which commits them in groups:
 // many hosts then share one fsync.
@@ -112,10 +120,12 @@ func (db *sqlite) write(ctx context.Context, fn func(session) error) error {
 
 func (db *sqlite) commitGroups() {
 	defer close(db.closed)
-	for {
+	for last := 1; ; {
 		select {
 		case first := <-db.writes:
+			time.Sleep(min(time.Duration(last-1)*lingerPerWrite, groupTime/2))
 			group, err := db.commit(first, groupTime)
+			last = len(group)
 			for _, write := range group {
 				result := err
 				if err != nil && len(group) > 1 {
@@ -182,7 +192,12 @@ type sqliteSession struct {
 
 func (s *sqliteSession) prepare(query string, args []any) (*sql.Stmt, error) {
 	for i, arg := range args {
-		if list, ok := arg.([]string); ok {
+		list, ok := arg.([]string)
+		switch {
+		case ok && len(list) == 1 && strings.Count(query, "IN (?)") == 1:
+			// SQLite would build a temporary index, even for one value.
+			query, args[i] = strings.Replace(query, "IN (?)", "= ?", 1), list[0]
+		case ok:
 			text, err := json.Marshal(list)
 			if err != nil {
 				return nil, err
@@ -193,7 +208,9 @@ func (s *sqliteSession) prepare(query string, args []any) (*sql.Stmt, error) {
 	if stmt, ok := s.prepared.Load(query); ok {
 		return stmt.(*sql.Stmt), nil
 	}
-	stmt, err := s.db.Prepare(toSQLite.Replace(query))
+	// Any error rolls the whole transaction back, so SQLite need keep no journal
+	// for undoing a single statement.
+	stmt, err := s.db.Prepare(writeVerb.ReplaceAllString(toSQLite.Replace(query), "${0}OR FAIL "))
 	if err == nil {
 		s.prepared.Store(query, stmt)
 	}

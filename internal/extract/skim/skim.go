@@ -6,9 +6,6 @@ package skim
 import (
 	"bytes"
 	"sync"
-
-	"github.com/tdewolff/parse/v2"
-	lex "github.com/tdewolff/parse/v2/html"
 )
 
 // Items calls visit for every start tag of page, whatever limit it passes. It
@@ -35,14 +32,12 @@ func Check(page []byte) error {
 	return s.tree.err
 }
 
-// scanner finds a page's tags. The lexer reads their attributes. It is not
-// left to find the tags too, because it departs from HTML in ways that would
-// hide a meta tag (it skips from "<svg/>" or "<!-->" to the end of the page),
-// and because bytes.IndexByte crosses text and scripts many times faster.
+// scanner finds a page's tags and attributes as HTML's tokenizer does. The
+// lexers at hand are slower, since they look at text and values byte by byte,
+// or depart from HTML in ways that would hide a meta tag (tdewolff/parse skips
+// from "<svg/>" or "<!-->" to the end of the page).
 type scanner struct {
 	page  []byte // a copy, since names are put in lower case in place
-	input *parse.Input
-	inTag lex.Lexer // a lexer that has just read a tag's name
 	kinds map[string]kind
 	tag   Tag
 	tree  tree
@@ -58,15 +53,10 @@ func (s *scanner) release() {
 }
 
 func (s *scanner) scan(page []byte, whole bool, visit func(*Tag)) {
-	const primer = "<a "
-	s.page = append(append(append(s.page[:0], primer...), page...), 0)
-	s.page = s.page[:len(s.page)-1] // the lexer wants room for a closing NUL
-	s.input = parse.NewInputBytes(s.page)
-	s.inTag = *lex.NewLexer(s.input)
-	s.inTag.Next()
+	s.page = append(s.page[:0], page...)
 	s.tree.reset(len(page), whole)
 
-	for at := len(primer); at < len(s.page); {
+	for at := 0; at < len(s.page); {
 		open := nextMarkup(s.page, at)
 		if open > at {
 			s.tree.text(s.page[at:open])
@@ -117,39 +107,66 @@ func (s *scanner) markup(open int, visit func(*Tag)) int {
 
 // readTag fills s.tag. A tag that the page cuts off is not complete.
 func (s *scanner) readTag(open, nameStart int) (end int, complete bool) {
-	page := s.page
-	for end = nameStart; end < len(page) && !endsName[page[end]]; end++ {
-		if c := page[end]; 'A' <= c && c <= 'Z' {
-			page[end] = c | 0x20
-		}
-	}
-	t := &s.tag
-	t.name, t.attrs, t.text = page[nameStart:end], t.attrs[:0], nil
+	page, t := s.page, &s.tag
+	at := lowerUntil(page, nameStart, &endsName)
+	t.name, t.attrs, t.text = page[nameStart:at], t.attrs[:0], nil
 	t.roles, t.attrCount, t.selfClosing = 0, 0, false
-	if end < len(page) && page[end] == '>' {
-		t.source = page[open : end+1]
-		return end + 1, true
-	}
-
-	s.input.Move(end - s.input.Offset())
-	s.input.Skip()
-	lexer := s.inTag
-	for {
-		switch token, _ := lexer.Next(); token {
-		case lex.AttributeToken:
-			// In HTML a slash parts attributes as a space does.
-			key := lexer.AttrKey()
-			for slash := bytes.IndexByte(key, '/'); slash >= 0; slash = bytes.IndexByte(key, '/') {
-				t.add(key[:slash], nil)
-				key = key[slash+1:]
-			}
-			t.add(key, lexer.AttrVal())
-		case lex.StartTagCloseToken, lex.StartTagVoidToken:
-			t.selfClosing = token == lex.StartTagVoidToken
-			t.source = page[open:s.input.Offset()]
-			return s.input.Offset(), true
+	for at < len(page) {
+		switch c := page[at]; {
+		case c == '>':
+			t.source = page[open : at+1]
+			return at + 1, true
+		case endsName[c]:
+			at, t.selfClosing = at+1, c == '/'
 		default:
-			return len(page), false
+			at, t.selfClosing = t.readAttribute(page, at), false
 		}
 	}
+	return len(page), false
+}
+
+// readAttribute adds the attribute at start, and returns its end.
+func (t *Tag) readAttribute(page []byte, start int) int {
+	from := start
+	if page[from] == '=' {
+		from++ // as the first character it belongs to the name
+	}
+	keyEnd := lowerUntil(page, from, &endsKey)
+	at := skipSpace(page, keyEnd)
+	if at == len(page) || page[at] != '=' {
+		t.add(page[start:keyEnd], nil)
+		return at
+	}
+	at = skipSpace(page, at+1)
+	end := at
+	if at < len(page) && (page[at] == '"' || page[at] == '\'') {
+		length := bytes.IndexByte(page[at+1:], page[at])
+		if length < 0 {
+			return len(page)
+		}
+		end += length + 2
+	} else {
+		for end < len(page) && (!endsName[page[end]] || page[end] == '/') {
+			end++
+		}
+	}
+	t.add(page[start:keyEnd], page[at:end])
+	return end
+}
+
+// lowerUntil puts a name in lower case, and returns its end.
+func lowerUntil(page []byte, at int, ends *[256]bool) int {
+	for ; at < len(page) && !ends[page[at]]; at++ {
+		if c := page[at]; 'A' <= c && c <= 'Z' {
+			page[at] = c | 0x20
+		}
+	}
+	return at
+}
+
+func skipSpace(page []byte, at int) int {
+	for at < len(page) && page[at] <= ' ' && endsName[page[at]] {
+		at++
+	}
+	return at
 }

@@ -1,6 +1,7 @@
 package skim
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,5 +30,32 @@ func FuzzUnescapeAgreesWithTheParser(f *testing.F) {
 		tokens := html.NewTokenizer(strings.NewReader(`<a b="` + value + `">`))
 		tokens.Next()
 		require.Equal(t, tokens.Token().Attr[0].Val, Unescape(value))
+	})
+}
+
+func FuzzAttributesAgreeWithTheParser(f *testing.F) {
+	for _, seed := range []string{`NAME = "a>b" content='c'`, `name=a/ /content=b/`, `=name content=`, `name/content="x"rel=y`, `name=a name=b`, `name="a`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, attributes string) {
+		page := "<meta " + attributes + ">"
+		if strings.ContainsRune(page, 0) {
+			t.Skip()
+		}
+		tokens := html.NewTokenizer(strings.NewReader(page))
+		tokens.Next()
+		want, got, first := map[string]string{}, map[string]string{}, true
+		for _, attribute := range slices.Backward(tokens.Token().Attr) {
+			if attributeRole([]byte(attribute.Key)) != 0 {
+				want[attribute.Key] = attribute.Val
+			}
+		}
+		_, _ = Items([]byte(page), func(tag *Tag) {
+			for i := 0; first && i < len(tag.attrs); i++ {
+				got[string(tag.attrs[i].key)], _ = tag.Attr(string(tag.attrs[i].key))
+			}
+			first = false
+		})
+		require.Equal(t, want, got)
 	})
 }

@@ -6,12 +6,20 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-var endsName = [256]bool{' ': true, '\t': true, '\n': true, '\f': true, '\r': true, '/': true, '>': true}
+var (
+	endsName = [256]bool{' ': true, '\t': true, '\n': true, '\f': true, '\r': true, '/': true, '>': true}
+	endsKey  = [256]bool{' ': true, '\t': true, '\n': true, '\f': true, '\r': true, '/': true, '>': true, '=': true}
+)
 
 // nextMarkup returns where the text that starts at from ends.
 func nextMarkup(page []byte, from int) int {
 	for {
-		from += lengthThrough(page[from:], "<")
+		// Most tags follow another at once.
+		if from < len(page) && page[from] == '<' {
+			from++
+		} else {
+			from += lengthThrough(page[from:], "<")
+		}
 		if from == len(page) {
 			return from
 		}
