@@ -11,8 +11,9 @@ import (
 // have. It either gives the result of resolveAny or reports false.
 func (u URL) resolvePlain(ref string) (URL, bool) {
 	ref = strings.TrimSuffix(ref, "#")
+	beforeQuery, _, _ := strings.Cut(ref, "?")
 	if !keptInQuery.holdsAll(ref) && strings.ContainsAny(ref, "\t\n\r") || !utf8.ValidString(ref) ||
-		strings.IndexByte(ref, '\\') >= 0 {
+		strings.IndexByte(beforeQuery, '\\') >= 0 {
 		return URL{}, false
 	}
 	var stack [256]byte

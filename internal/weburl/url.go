@@ -54,7 +54,7 @@ func (u URL) Resolve(ref string) (URL, error) {
 	resolved, ok := u.resolvePlain(ref)
 	if !ok {
 		var err error
-		if resolved, err = u.resolveAny(ref); err != nil {
+		if resolved, err = u.resolveOdd(ref); err != nil {
 			return URL{}, err
 		}
 	}
@@ -77,7 +77,8 @@ func (u URL) ResolveOnHost(ref string) (URL, bool) {
 	return link, true
 }
 
-// resolveAny handles every input, by the WHATWG URL standard.
+// resolveAny handles every input, by the WHATWG URL standard. It is slow, and
+// quadratic in the length of a host name or user info.
 func (u URL) resolveAny(ref string) (URL, error) {
 	parsed, err := whatwg.ParseRef(u.text, ref)
 	switch {

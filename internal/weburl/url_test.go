@@ -37,20 +37,20 @@ func TestParseRefuses(t *testing.T) {
 	long := "https://example.ch/" + strings.Repeat("a", MaxLength-19)
 	require.Len(t, MustParse(long).String(), MaxLength)
 	for raw, want := range map[string]error{
-		"":                                   ErrScheme,
-		"/path":                              ErrScheme,
-		"ftp://ann:secret@example.ch/":       ErrScheme,
-		"data:," + long:                      ErrScheme,
-		"https://ann:secret@example.ch/":     ErrUserInfo,
-		"https://ann@example.ch/":            ErrUserInfo,
-		"https://ann:secret@example.ch:999a": ErrInvalid,
-		"https://ann:secret/@example.ch":     ErrInvalid,
-		"https://":                           ErrInvalid,
-		"https://a..ch/":                     ErrInvalid,
-		"https://a,b.ch/":                    ErrInvalid,
-		"https://example.ch:0/":              ErrInvalid,
-		long + "a":                           ErrTooLong,
-		long[:len(long)-2] + "ü":             ErrTooLong,
+		"":                               ErrScheme,
+		"/path":                          ErrScheme,
+		"ftp://ann:secret@example.ch/":   ErrScheme,
+		"data:," + long:                  ErrScheme,
+		"https://ann:secret@example.ch/": ErrUserInfo,
+		"https://ann@example.ch/":        ErrUserInfo,
+		"https://example.ch:999a/secret": ErrInvalid,
+		"https://ann:secret/@example.ch": ErrInvalid,
+		"https://":                       ErrInvalid,
+		"https://a..ch/":                 ErrInvalid,
+		"https://a,b.ch/":                ErrInvalid,
+		"https://example.ch:0/":          ErrInvalid,
+		long + "a":                       ErrTooLong,
+		long[:len(long)-2] + "ü":         ErrTooLong,
 	} {
 		_, err := Parse(raw)
 		require.ErrorIs(t, err, want, raw)
