@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -61,6 +62,14 @@ func Load(path string) (Profile, error) {
 
 // Parse reads a profile over the defaults. Every error is an *Error.
 func Parse(text []byte) (Profile, error) {
+	var plain map[string]any
+	if err := toml.Unmarshal(text, &plain); err != nil {
+		return Profile{}, decodeError(err, text)
+	}
+	var c checker
+	if c.kinds("", plain, reflect.TypeFor[Profile]()); c.fault != nil {
+		return Profile{}, c.fault.placed(text)
+	}
 	p := Default()
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&p); err != nil {
 		return Profile{}, decodeError(err, text)
@@ -71,10 +80,14 @@ func Parse(text []byte) (Profile, error) {
 		}
 	}
 	if fault := p.validate(); fault != nil {
-		fault.Line = lineOf(keyLines(text), fault.Key)
-		return Profile{}, fault
+		return Profile{}, fault.placed(text)
 	}
 	return p, nil
+}
+
+func (e *Error) placed(text []byte) *Error {
+	e.Line = lineOf(keyLines(text), e.Key)
+	return e
 }
 
 // TOML returns the profile with every default written out.
