@@ -38,10 +38,15 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return usageError("%s: %w", weburl.Redact(c.URL), err)
 	}
-	if _, err := s.profileInForce(false); err != nil {
+	p, err := s.profileInForce(false)
+	if err != nil {
 		return err
 	}
-	probe, err := crawl.New(s.store, fetch.NewGate(s.store, s.home.KeyFile)).Check(s.ctx, u, c.AllowPrivate)
+	gate := fetch.NewGate(s.store, s.home.KeyFile)
+	if err := gate.Ready(s.ctx, p); err != nil {
+		return err
+	}
+	probe, err := crawl.New(s.store, gate).Check(s.ctx, u, c.AllowPrivate)
 	if err == nil {
 		err = printList(s, checkColumns, []*crawl.Probe{probe})
 	}

@@ -72,7 +72,7 @@ func (r *reader) readRuleFile(ctx context.Context, file store.RuleFile) (store.H
 			return r.refuseRuleFile(ctx, file, u, refusal)
 		}
 	}
-	response, refusal, err := r.send(ctx, u, file.Kind, nil, func(*http.Response) int { return robots.MaxSize })
+	response, refusal, err := r.send(ctx, store.Item{URL: u, Kind: file.Kind}, nil, func(*http.Response) int { return robots.MaxSize })
 	if err != nil {
 		return store.Hold{}, err
 	}

@@ -23,11 +23,18 @@ const (
 	finishTime = 10 * time.Second
 )
 
-// pace returns the pause that the crawl, its site and its interface ask for.
-func (r *reader) pace() time.Duration {
+// pace returns the pause that the crawl, its site and its interface ask for. An
+// entry's pace for u's host holds however the crawl came there.
+func (r *reader) pace(u weburl.URL) time.Duration {
 	pace := r.Profile.Conduct.Pace
 	if r.Share.Scope.Pace != nil {
 		pace = *r.Share.Scope.Pace
+	}
+	if r.sites == nil {
+		r.sites = r.Profile.IndexSites()
+	}
+	if site := r.sites.For(u); site.Pace != nil {
+		pace = max(pace, *site.Pace)
 	}
 	own, _ := r.site.InterfacePace()
 	return max(pace, own).Std()
@@ -35,10 +42,11 @@ func (r *reader) pace() time.Duration {
 
 // send waits for the host's next slot and sends a request. Without a response
 // it returns the refusal, or a *handBack if the wait is the workflow's.
-func (r *reader) send(ctx context.Context, u weburl.URL, kind store.Kind, h http.Header, limit func(*http.Response) int) (*fetch.Response, store.Hold, error) {
+func (r *reader) send(ctx context.Context, item store.Item, h http.Header, limit func(*http.Response) int) (*fetch.Response, store.Hold, error) {
+	u, kind := item.URL, item.Kind
 	request := fetch.Request{
-		Request:      store.Request{URL: u, Kind: kind, Crawl: r.Crawl.ID, Pace: r.pace(), Version: r.Host.Version},
-		AllowPrivate: r.Share.Scope.AllowPrivate, Header: h, Limit: limit,
+		Request:      store.Request{URL: u, Kind: kind, Crawl: r.Crawl.ID, Pace: r.pace(u), Version: r.Host.Version},
+		AllowPrivate: r.Share.Scope.AllowPrivate, Attempts: item.Attempts, Header: h, Limit: limit,
 	}
 	var hold store.Hold
 	var err error

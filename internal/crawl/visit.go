@@ -65,7 +65,7 @@ func (r *reader) visit(ctx context.Context, item store.Item) (store.Hold, error)
 		}
 		links = decodeLinks(stored)
 	}
-	response, refusal, err := r.send(ctx, item.URL, item.Kind, v.header(), v.limit)
+	response, refusal, err := r.send(ctx, item, v.header(), v.limit)
 	if response == nil {
 		return refusal, err
 	}
@@ -131,7 +131,7 @@ func (v *visit) limit(resp *http.Response) int {
 		return 0
 	}
 	if resp.ContentLength > int64(most) {
-		return 1 // enough to be found too large
+		return fetch.Oversize
 	}
 	return most
 }

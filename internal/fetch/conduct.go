@@ -20,12 +20,14 @@ const (
 
 // judge works out what the response means for its host: streaks, a wait, or
 // giving up.
-func (r *Response) judge(conduct profile.Conduct) {
+func (r *Response) judge(conduct profile.Conduct, attempts int) {
 	before := r.Lease.Host.Streaks
 	r.Streaks = before
 	if r.Outcome == reason.NotSent || r.Outcome == reason.Interrupted {
 		return
 	}
+	// A rule file read between two attempts ends the streak, but earns no further retries.
+	before.Throttles = max(before.Throttles, attempts)
 	r.Streaks = store.Streaks{Cooldowns: before.Cooldowns}
 	r.wait(header.RateLimit(r.Header, r.Ended), "RateLimit")
 	retryAfter, asked := header.RetryAfter(r.Header, r.Ended)

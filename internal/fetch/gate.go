@@ -83,9 +83,12 @@ type Request struct {
 	// Its Pace is the one asked for; a public address gets at least the profile's.
 	store.Request
 	AllowPrivate bool
+	// Attempts counts the earlier requests for this URL in this crawl.
+	Attempts int
 	// Header holds what negotiates or revalidates the content.
 	Header http.Header
-	// Limit says how many bytes of a 2xx response to read at most; 0 for none.
+	// Limit says how many bytes of a 2xx response to read at most: 0 for
+	// none, or Oversize.
 	Limit func(*http.Response) int
 }
 
@@ -127,7 +130,7 @@ func (s *Session) Get(ctx context.Context, request Request) (*Response, store.Ho
 		}
 		s.Close()
 	}
-	response.judge(s.profile.Conduct)
+	response.judge(s.profile.Conduct, request.Attempts)
 	return response, store.Hold{}, nil
 }
 
@@ -175,7 +178,7 @@ func (s *Session) send(ctx context.Context, request Request, signer *botauth.Sig
 func failure(ctx context.Context, err error) reason.Reason {
 	netErr, _ := errors.AsType[net.Error](err)
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || errors.Is(err, errNoRoom): // no fault of the site's
 		return reason.Interrupted
 	case errors.Is(err, context.DeadlineExceeded) || netErr != nil && netErr.Timeout():
 		return reason.Timeout

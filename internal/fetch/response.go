@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/galateo-crawler/galateo/internal/header"
 	"github.com/galateo-crawler/galateo/internal/reason"
@@ -20,18 +21,25 @@ import (
 )
 
 const (
-	// smallBody is what any response may take of memory without a largeSlot.
+	// smallBody is what any response may take of memory without asking largeBodies.
 	smallBody = 1 << 20
+	// largeRoom is what all larger bodies may take together.
+	largeRoom = 200 << 20
 	// drainLimit is how much of an unwanted body is read to keep the connection.
 	drainLimit = 64 << 10
 )
+
+// Oversize is the Limit of a response whose announced length is too much. None
+// of it is read, and its body is ErrTooLarge.
+const Oversize = -1
 
 // ErrTooLarge says that a body went on past its limit.
 var ErrTooLarge = errors.New("past the size limit")
 
 var (
-	// largeSlots bounds the memory that many sites with huge bodies can take.
-	largeSlots = make(chan struct{}, 12)
+	// largeBodies bounds the bytes that many sites with huge bodies can take.
+	largeBodies = semaphore.NewWeighted(largeRoom)
+	errNoRoom   = errors.New("other large responses took all the room; it is asked for again")
 	// Bodies as sent and as decoded differ in size, so they keep apart.
 	rawBuffers     = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 	decodedBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -82,6 +90,10 @@ func (r *Response) read(ctx context.Context, resp *http.Response, limit func(*ht
 	if r.Outcome == reason.OK {
 		r.limit = limit(resp)
 	}
+	if r.limit == Oversize {
+		r.raw, r.cut = new(bytes.Buffer), true
+		return false, nil
+	}
 	if r.limit == 0 {
 		if resp.ContentLength < 0 || resp.ContentLength > drainLimit {
 			return resp.Body == http.NoBody, nil
@@ -93,16 +105,26 @@ func (r *Response) read(ctx context.Context, resp *http.Response, limit func(*ht
 	r.raw.Grow(int(min(max(resp.ContentLength, 0), smallBody)) + bytes.MinRead)
 	_, err = r.raw.ReadFrom(io.LimitReader(resp.Body, int64(min(r.limit, smallBody))+1))
 	if err == nil && r.raw.Len() > smallBody && r.limit > smallBody {
-		select {
-		case largeSlots <- struct{}{}:
-			r.release = append(r.release, func() { <-largeSlots })
-			_, err = r.raw.ReadFrom(io.LimitReader(resp.Body, int64(r.limit-smallBody)))
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
+		err = r.readLarge(ctx, resp)
 	}
 	r.Bytes, r.cut = r.raw.Len(), r.raw.Len() > r.limit
 	return err == nil && !r.cut, err
+}
+
+// readLarge reads on past smallBody. It takes all that it may need at once, since
+// a buffer that doubles leaves as much again to the collector.
+func (r *Response) readLarge(ctx context.Context, resp *http.Response) error {
+	size := int64(r.limit)
+	if resp.ContentLength >= 0 {
+		size = min(size, resp.ContentLength)
+	}
+	if largeBodies.Acquire(ctx, size) != nil {
+		return errNoRoom
+	}
+	r.release = append(r.release, func() { largeBodies.Release(size) })
+	r.raw = bytes.NewBuffer(append(make([]byte, 0, size+1+bytes.MinRead), r.raw.Bytes()...))
+	_, err := r.raw.ReadFrom(io.LimitReader(resp.Body, int64(r.limit-smallBody)))
+	return err
 }
 
 func classify(status int) reason.Reason {
@@ -113,6 +135,8 @@ func classify(status int) reason.Reason {
 		return reason.Gone
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusUnavailableForLegalReasons:
 		return reason.Refused
+	case http.StatusProxyAuthRequired:
+		return reason.NetworkError // the proxy speaks, and the site was not reached
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		return reason.Throttled
 	}
@@ -132,6 +156,9 @@ func (r *Response) HasBody() bool { return r.raw != nil }
 
 // Stream returns the body with its content codings undone, without a limit.
 func (r *Response) Stream() (io.Reader, error) {
+	if r.limit == Oversize {
+		return nil, fmt.Errorf("%w: Content-Length is %s", ErrTooLarge, r.Header.Get("Content-Length"))
+	}
 	var body io.Reader = bytes.NewReader(r.raw.Bytes())
 	codings := strings.FieldsFunc(strings.ToLower(strings.Join(r.Header.Values("Content-Encoding"), ",")),
 		func(c rune) bool { return c == ',' || c == ' ' })

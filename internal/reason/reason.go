@@ -77,7 +77,7 @@ var explanations = map[Reason]string{
 	TooLarge:          "past a size limit",
 	Unreadable:        "the answer could not be read",
 	BadRedirect:       "a redirect that loops, goes on too long or leads nowhere",
-	Interrupted:       "the worker stopped during the request",
+	Interrupted:       "the worker broke the request off",
 	TDMReserved:       "text and data mining is reserved",
 	NoAI:              "marked noai",
 	UsageReserved:     "reserved by Content-Usage or Content-Signal",
