@@ -17,7 +17,7 @@ import (
 type offersCommand struct {
 	List    offersListCommand    `cmd:"" default:"withargs" help:"Print the verified offers."`
 	Approve offersApproveCommand `cmd:"" help:"Verify held offers."`
-	Reject  offersRejectCommand  `cmd:"" help:"Reject held offers; the same price stays rejected."`
+	Reject  offersRejectCommand  `cmd:"" help:"Reject held offers; the same price stays rejected. A stale offer stops failing 'status --check'."`
 	History offersHistoryCommand `cmd:"" help:"Print an offer's prices over time."`
 }
 
@@ -109,8 +109,13 @@ func (f reviewFlags) decide(s *session, review store.Review, done string) error 
 	for _, review.Offer = range f.IDs {
 		if err := s.store.ReviewOffer(s.ctx, review); err != nil {
 			failures = append(failures, err)
-		} else {
-			say("Offer %s is %s by %s.", review.Offer, done, review.By)
+			continue
+		}
+		// The price is named, since a crawl may have changed it after the person looked.
+		prices, err := s.store.Prices(s.ctx, review.Offer)
+		if failures = append(failures, err); len(prices) > 0 {
+			last := prices[len(prices)-1]
+			say("Offer %s (%s, %s %s) is %s by %s.", review.Offer, last.Name, cmp.Or(last.Price, source(last.Offer).Text), last.Currency, done, review.By)
 		}
 	}
 	return errors.Join(failures...)

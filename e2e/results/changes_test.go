@@ -74,6 +74,26 @@ func TestDistinctFoldsAFooter(t *testing.T) {
 	})
 }
 
+func TestFilters(t *testing.T) {
+	onBothStores(t, func(b *bot) {
+		b.show(ride("Überflieger"), ride("Aberglaube"), plan("Zürich 100%", "10"))
+		found := func(filter store.Filter) (names []string) {
+			require.NoError(b, b.store.Records(b.Context(), filter, true, func(r store.Record) error {
+				names = append(names, nameOf(r.Data))
+				return nil
+			}))
+			return names
+		}
+		require.Equal(b, []string{"Überflieger"}, found(store.Filter{Text: "über"}))
+		require.Equal(b, []string{"Zürich 100%"}, found(store.Filter{Text: "ZÜRICH"}))
+		require.Equal(b, []string{"Zürich 100%"}, found(store.Filter{Text: "%"}))
+		require.Equal(b, []string{"Überflieger", "Aberglaube"}, found(store.Filter{Types: []string{"Place"}, Host: b.site.Host}))
+		require.Empty(b, found(store.Filter{Types: []string{"Event"}}))
+		require.Empty(b, found(store.Filter{Host: "other.example"}))
+		require.Empty(b, found(store.Filter{Since: b.now().Add(day)}))
+	})
+}
+
 func TestWithdrawalLeavesNoValueAnywhere(t *testing.T) {
 	onBothStores(t, func(b *bot) {
 		paths := []string{"/meta", "/header", "/robots", "/file", "/noindex", "/gone", "/moved"}

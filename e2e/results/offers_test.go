@@ -115,8 +115,14 @@ func TestStalenessIsJudgedWhenRead(t *testing.T) {
 		b.store.Advance(4 * day)
 		b.hasOffers("M 10.00 stale unconfirmed", "Promo 5.00 stale expired")
 		require.Equal(b, 2, b.attention().StaleOffers)
+		b.reject("M")
+		b.reject("Promo")
+		require.Zero(b, b.attention().StaleOffers, "a person has seen them")
 		b.show(plan("M", "10"))
 		b.hasOffers("M 10.00 verified")
+		require.ErrorIs(b, b.review("M", store.Review{}), store.ErrReview)
+		b.store.Advance(7 * day)
+		require.Equal(b, 1, b.attention().StaleOffers)
 	})
 }
 

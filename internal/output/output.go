@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode"
+	"unicode/utf8"
 
 	"github.com/galateo-crawler/galateo/internal/excerpt"
 )
@@ -113,24 +113,19 @@ func (p *Printer[T]) Flush() error {
 	return p.out.Flush()
 }
 
-// escapeControls escapes the C1 controls, which JSON allows and terminals obey.
+// escapeControls escapes the characters that JSON allows and terminals obey.
 func escapeControls(line []byte) []byte {
-	const lead = 0xC2
 	var escaped []byte
 	for {
-		i := bytes.IndexByte(line, lead)
-		if i < 0 || i+1 == len(line) {
+		i := bytes.IndexFunc(line, func(r rune) bool { return r > '~' && excerpt.Steers(r) })
+		if i < 0 {
 			if escaped == nil {
 				return line
 			}
 			return append(escaped, line...)
 		}
-		if next := line[i+1]; next < 0xA0 {
-			escaped = fmt.Appendf(escaped, `%s\u%04x`, line[:i], next)
-		} else {
-			escaped = append(escaped, line[:i+2]...)
-		}
-		line = line[i+2:]
+		r, size := utf8.DecodeRune(line[i:])
+		escaped, line = fmt.Appendf(escaped, `%s\u%04x`, line[:i], r), line[i+size:]
 	}
 }
 
@@ -138,12 +133,12 @@ var negativeNumber = regexp.MustCompile(`^-[0-9]+(\.[0-9]+)?$`)
 
 // afterSeparator finds what would start a formula in a spreadsheet that splits
 // cells at semicolons, as those in much of Europe do.
-var afterSeparator = regexp.MustCompile(`(; *"*)([=+@-])`)
+var afterSeparator = regexp.MustCompile(`(;[\pZ"]*)([=+@＝＋－＠-])`)
 
 // spreadsheetText puts an apostrophe before what would be read as a formula.
 func spreadsheetText(cell string) string {
 	cell = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if excerpt.Steers(r) {
 			return ' '
 		}
 		return r

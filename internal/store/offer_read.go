@@ -56,6 +56,10 @@ const (
 	// staleReason takes the time three times: now, now, and now less max_age.
 	staleReason = `CASE WHEN o.valid_until > 0 AND o.valid_until <= ? THEN 'expired' WHEN o.valid_from > ? THEN 'not_yet_valid'
 		WHEN ` + confirmedAt + ` <= ? THEN 'unconfirmed' ELSE '' END`
+	// staleForStaff holds for an offer that has gone stale since a person last
+	// looked at it. It takes the same arguments.
+	staleForStaff = `o.shown <> '' AND o.held_reason <> 'rejected' AND CASE ` + staleReason + `
+		WHEN 'expired' THEN o.dismissed_at < o.valid_until WHEN 'unconfirmed' THEN o.dismissed_at < ` + confirmedAt + ` ELSE FALSE END`
 )
 
 func (t *Tx) staleArgs() []any {
@@ -69,7 +73,7 @@ func (s *Store) Offers(ctx context.Context, filter OfferFilter, yield func(Offer
 		w.add(filter.ID != "", `o.id = ?`, filter.ID)
 		w.add(filter.Host != "", `p.host = ?`, filter.Host)
 		w.add(!filter.Since.IsZero(), `(o.verified_at >= ? OR o.held_at >= ?)`, filter.Since, filter.Since)
-		w.add(filter.Text != "", `lower(o.shown || o.held) LIKE ? ESCAPE '!'`, containing(filter.Text))
+		w.addText(`o.shown || o.held`, filter.Text)
 		w.add(!filter.Verified && !filter.Stale, `o.held_reason <> ''`)
 		w.add(true, `(o.shown <> '' AND CASE WHEN `+staleReason+` = '' THEN CAST(? AS BOOLEAN) ELSE ? END
 			OR o.held_reason <> '' AND CASE WHEN o.held_reason = 'rejected' THEN CAST(? AS BOOLEAN) ELSE ? END)`,

@@ -1,9 +1,6 @@
 package store
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/offer"
@@ -61,7 +58,7 @@ func (t *Tx) pasts(ids []string) map[string]past {
 	if len(ids) == 0 {
 		return pasts
 	}
-	for scan := range t.rows(`SELECT offer, status, price_print, data FROM prices WHERE offer IN (?) AND status <> 'held' ORDER BY id`, ids) {
+	for scan := range t.rows(`SELECT offer, status, price_print, data FROM prices WHERE offer IN (?) AND status IN ('verified', 'rejected') ORDER BY id`, ids) {
 		var id, print string
 		var status OfferStatus
 		var o offer.Offer
@@ -161,71 +158,4 @@ func (t *Tx) verify(row *offerRow, next offer.Offer, print, who string) {
 func (t *Tx) addPrice(row offerRow, o offer.Offer, status OfferStatus, why offer.Reason, who string) {
 	t.exec(`INSERT INTO prices (offer, page, at, status, reason, who, price_print, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 		row.id, row.page, t.Now(), status, why, who, rejectionPrint(o), asJSON{o})
-}
-
-// Review is a person's decision on a held offer.
-type Review struct {
-	Offer   string
-	By      string
-	Approve bool
-	// Reading, if set, must equal the held offer's, so that a price that changed
-	// after the person looked is not approved unseen.
-	Reading string
-	// Price and Currency supply what the site's text left in doubt.
-	Price, Currency string
-}
-
-// ErrReview marks a decision that cannot be taken as given.
-var ErrReview = errors.New("cannot decide")
-
-// ReviewOffer approves or rejects the held reading of an offer. Approving one
-// of a rule's first results also trusts the rule from then on.
-func (s *Store) ReviewOffer(ctx context.Context, review Review) error {
-	return s.write(ctx, func(t *Tx) {
-		var host string
-		if !t.row(`SELECT p.host FROM offers o JOIN pages p ON p.key = o.page WHERE o.id = ?`, review.Offer)(&host) {
-			t.fail(fmt.Errorf("offer %s: %w", review.Offer, ErrNotFound))
-			return
-		}
-		t.lockHost(host)
-		for _, f := range t.facts(offerTable, `f.id = ?`, review.Offer) {
-			if err := t.review(t.loadOffer(f), review); err != nil {
-				t.fail(fmt.Errorf("%w on offer %s: %w", ErrReview, review.Offer, err))
-			}
-		}
-	})
-}
-
-func (t *Tx) review(row offerRow, review Review) error {
-	switch {
-	case row.held == nil:
-		return errors.New("it is not held")
-	case review.Reading != "" && review.Reading != row.heldPrint:
-		return errors.New("the site has changed it again, so look at it once more")
-	case !review.Approve && row.heldReason == rejectedBefore:
-		return nil
-	case !review.Approve:
-		if row.heldReason.IsDoubt() {
-			row.held.Doubt = row.heldReason // it is not stored, but is part of the print
-		}
-		t.addPrice(row, *row.held, Rejected, row.heldReason, review.By)
-		t.exec(`UPDATE offers SET held_reason = ? WHERE id = ?`, rejectedBefore, row.id)
-		return nil
-	}
-	next, err := row.held.Corrected(review.Price, review.Currency)
-	if err != nil {
-		return err
-	}
-	if row.heldReason == offer.NewRule {
-		t.exec(`INSERT INTO approved_rules (print) VALUES (?) ON CONFLICT DO NOTHING`, row.rulePrint)
-	}
-	var missing bool
-	t.row(`SELECT missing FROM offers WHERE id = ?`, row.id)(&missing)
-	heldAt := row.heldAt
-	t.verify(&row, next, row.heldPrint, review.By)
-	t.storeOffer(row)
-	if missing {
-		t.exec(`UPDATE offers SET missing = TRUE, frozen_at = ? WHERE id = ?`, heldAt, row.id)
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/galateo-crawler/galateo/internal/extract"
 )
@@ -115,6 +116,20 @@ func (f Filter) paging() string {
 	return limit(f.Limit)
 }
 
+// addText requires that a column contain some text, in any letter case. lower()
+// may know only ASCII, so the text's other letters are folded one by one.
+func (w *where) addText(column, text string) {
+	const mostLetters = 100
+	folded, seen := `lower(`+column+`)`, map[rune]bool{}
+	var args []any
+	for _, r := range strings.ToLower(text) {
+		if upper := unicode.ToUpper(r); r > unicode.MaxASCII && upper != r && !seen[r] && len(seen) < mostLetters {
+			folded, args, seen[r] = `replace(`+folded+`, ?, ?)`, append(args, string(upper), string(r)), true
+		}
+	}
+	w.add(text != "", folded+` LIKE ? ESCAPE '!'`, append(args, containing(text))...)
+}
+
 func (f Filter) admitsTypes(joined string) bool {
 	return len(f.Types) == 0 || slices.ContainsFunc(strings.Fields(joined), func(typ string) bool {
 		return slices.ContainsFunc(f.Types, func(wanted string) bool { return strings.EqualFold(typ, wanted) || extract.IsA(typ, wanted) })
@@ -129,7 +144,7 @@ func (s *Store) Records(ctx context.Context, filter Filter, distinct bool, yield
 		var w where
 		w.add(filter.Host != "", `p.host = ?`, filter.Host)
 		w.add(!filter.Since.IsZero(), `p.fetched_at >= ?`, filter.Since)
-		w.add(filter.Text != "", `lower(r.data) LIKE ? ESCAPE '!'`, containing(filter.Text))
+		w.addText(`r.data`, filter.Text)
 		if len(filter.Types) > 0 {
 			w.add(true, `r.types IN (?)`, slices.DeleteFunc(t.storedTypes(), func(types string) bool { return !filter.admitsTypes(types) }))
 		}

@@ -102,7 +102,7 @@ type Attention struct {
 	// BrokenPages lists the first hundred pages with a broken rule or file.
 	BrokenPages []PageProblem
 	HeldOffers  int
-	// StaleOffers leaves out those whose new price a person has rejected.
+	// StaleOffers leaves out those on which a person has decided.
 	StaleOffers int
 	// Interfaces are announced by sites, and neither mapped nor dismissed.
 	Interfaces []AnnouncedInterface
@@ -133,7 +133,7 @@ func (t *Tx) attention(onHosts string, args ...any) (a Attention) {
 		a.BrokenPages = append(a.BrokenPages, p)
 	}
 	t.row(`SELECT count(*) FILTER (WHERE o.held_reason NOT IN ('', 'rejected')),
-		count(*) FILTER (WHERE o.shown <> '' AND o.held_reason <> 'rejected' AND `+staleReason+` IN ('expired', 'unconfirmed'))
+		count(*) FILTER (WHERE `+staleForStaff+`)
 		FROM offers o JOIN pages p ON p.key = o.page WHERE `+onHosts, with(t.staleArgs()...)...)(&a.HeldOffers, &a.StaleOffers)
 
 	p := t.profile()

@@ -211,7 +211,8 @@ CREATE TABLE offers (
   held         TEXT NOT NULL,
   held_print   TEXT NOT NULL,
   held_reason  TEXT NOT NULL,
-  held_at      BIGINT NOT NULL
+  held_at      BIGINT NOT NULL,
+  dismissed_at BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX offers_by_page ON offers (page, position);
 CREATE INDEX offers_held ON offers (held_reason) WHERE held_reason <> '';

@@ -1,0 +1,146 @@
+package e2e
+
+import (
+	"encoding/csv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/galateo-crawler/galateo/internal/demo"
+	"github.com/galateo-crawler/galateo/internal/testsite"
+)
+
+// fieldsOf returns some fields of each row, joined by spaces, without the empty ones.
+func fieldsOf(p *process, paths ...string) (lines []string) {
+	for _, row := range p.rows() {
+		var cells []string
+		for _, path := range paths {
+			cells = append(cells, strings.Fields(row.Get(path).String())...)
+		}
+		lines = append(lines, strings.Join(cells, " "))
+	}
+	return lines
+}
+
+// workedExample is a bot that has nothing but one of the demo's profiles.
+type workedExample struct {
+	*bot
+	sites  *demo.Sites
+	cursor string
+}
+
+func startExample(t *testing.T, b *bot, name demo.Example) *workedExample {
+	sites, err := demo.Start()
+	require.NoError(t, err)
+	t.Cleanup(sites.Close)
+	b.run("profile", "apply", b.file("bot.toml", sites.ProfileText(name)))
+	return &workedExample{b, sites, "0"}
+}
+
+// crawl crawls the sites as they are on that day, and returns the new changes.
+func (e *workedExample) crawl(day int) []string {
+	e.sites.SetDay(day)
+	e.run("crawl", "--allow-private")
+	changes := e.run("changes", "--after", e.cursor)
+	for _, cursor := range changes.column("cursor") {
+		e.cursor = cursor
+	}
+	return fieldsOf(changes, "change", "subject", "new.name", "old.price", "new.price", "reason")
+}
+
+func (e *workedExample) hasOffers(flag string, want ...string) *process {
+	e.tb.Helper()
+	offers := e.run(strings.Fields("offers " + flag)...)
+	require.ElementsMatch(e.tb, want, fieldsOf(offers, "name", "price", "currency", "period", "reason", "under_review"))
+	return offers
+}
+
+func TestParkTrackerExample(t *testing.T) {
+	onBothStores(t, func(t *testing.T, b *bot) {
+		e := startExample(t, b, demo.Parks)
+		e.crawl(1)
+		records := b.run("records")
+		require.ElementsMatch(t, []string{
+			"Seeland Park json-ld", "Riesenrad microdata", "Seeschlange microdata", "Wildbach microdata",
+			"Adlerflug json Data: Gipfelland", "Gletscherbob json Data: Gipfelland", "Murmeli-Express json Data: Gipfelland",
+		}, fieldsOf(records, "data.name", "source.syntax", "source.credit"))
+		require.NotContains(t, records.stdout.String(), "A visitor")
+		e.hasOffers("", "Day ticket 42.00 CHF")
+
+		require.ElementsMatch(t, []string{
+			"changed record Seeland Park", "changed offer Day ticket 42.00 45.00", "added record Aareschlucht-Floss",
+		}, e.crawl(2))
+		require.Subset(t, b.run("records").column("id"), records.column("id"))
+		b.run("status", "--check")
+
+		require.ElementsMatch(t, []string{"changed record Seeland Park", "withdrawn record gone", "withdrawn record tdm_reserved"}, e.crawl(3))
+		e.hasOffers("", "Day ticket 45.00 CHF true")
+		held := e.hasOffers("--held", "Day ticket 450.00 CHF price_jump")
+		require.Contains(t, fieldsOf(b.exits(1, "status", "--check"), "kind", "state"), "problem held")
+		b.run("offers", "reject", held.column("id")[0], "--by", "staff")
+		b.run("status", "--check")
+		for _, command := range []string{"records", "changes"} {
+			require.NotRegexp(t, "Seeschlange|Riesenrad", b.run(command).stdout.String())
+		}
+	})
+}
+
+func TestPriceComparisonExample(t *testing.T) {
+	onBothStores(t, func(t *testing.T, b *bot) {
+		e := startExample(t, b, demo.Prices)
+		e.crawl(1)
+		e.hasOffers("", "Mobile M 19.95 CHF P1M", "Glasfaser 1G 49.00 CHF P1M", "TV Basis 15.00 CHF P1M", "Tal Mini 9.90 CHF P1M", "Tal Maxi 34.90 CHF P1M")
+		held := e.hasOffers("--held", "Berg Start 12.00 CHF P1M new_rule", "Berg Plus 29.90 CHF P1M new_rule")
+		require.ElementsMatch(t, []string{"Bergnetz P12M 5 GB", "Bergnetz P24M unlimitiert"}, fieldsOf(held, "provider", "minimum_term", "terms.data"))
+		b.exits(1, "status", "--check")
+		b.run(append([]string{"offers", "approve", "--by", "staff"}, held.column("id")...)...)
+		b.run("status", "--check")
+
+		require.ElementsMatch(t, []string{
+			"added offer Berg Start 12.00", "added offer Berg Plus 29.90",
+			"changed record Mobile M", "changed offer Mobile M 19.95 21.95", "changed record Tal Maxi",
+		}, e.crawl(2))
+		held = e.hasOffers("--held", "Tal Maxi 3.49 CHF P1M price_jump")
+		b.run("offers", "reject", held.column("id")[0], "--by", "staff")
+
+		require.ElementsMatch(t, []string{
+			"withdrawn record gone", "withdrawn offer gone", "withdrawn record tdm_reserved", "withdrawn offer tdm_reserved",
+		}, e.crawl(3))
+		e.hasOffers("", "Mobile M 21.95 CHF P1M", "Berg Start 12.00 CHF P1M", "Berg Plus 29.90 CHF P1M", "Tal Mini 9.90 CHF P1M", "Tal Maxi 34.90 CHF P1M true")
+		require.Equal(t, []string{"34.90 verified automatic checks", "3.49 held", "3.49 rejected staff"},
+			fieldsOf(b.run("offers", "history", held.column("id")[0]), "price", "status", "by"))
+		for _, command := range []string{"records", "changes"} {
+			require.NotRegexp(t, "Glasfaser|TV Basis|fictional", b.run(command).stdout.String())
+		}
+		table, err := csv.NewReader(strings.NewReader(b.run("offers", "--format", "csv").stdout.String())).ReadAll()
+		require.NoError(t, err)
+		require.Len(t, table, 1+5)
+	})
+}
+
+func TestDemoShowsThreeDaysAndTouchesNoStore(t *testing.T) {
+	t.Parallel()
+	b := newBot(t)
+	shown := b.run("demo", "--days", "3")
+	require.Subset(t, shown.column("data.name"), []string{"Seeland Park", "Adlerflug", "Mobile M", "Berg Start", "Tal Mini"})
+	require.Subset(t, fieldsOf(shown, "change", "subject", "new.price", "reason"),
+		[]string{"changed offer 21.95", "changed offer 45.00", "withdrawn offer gone", "withdrawn offer tdm_reserved"})
+	require.Empty(t, b.run("records").rows())
+}
+
+func TestStatusCheckNamesBrokenRulesAndStaleOffers(t *testing.T) {
+	onBothStores(t, func(t *testing.T, b *bot) {
+		site := testsite.New(t)
+		const page = `<div class=plan><h2>S</h2><b>CHF 10</b></div>`
+		site.Serve("/", `<script type="application/ld+json">{"@type":"Offer","name":"Old","price":5,"priceCurrency":"CHF","validThrough":"2020-01-01"}</script>`)
+		profile := b.file("bot.toml", "[[site]]\nname = 'site'\ndepth = 0\nseeds = ['"+site.URL("/")+"']\n"+
+			"[[site.rule]]\nname = 'plans'\neach = '.plan'\nfields = { name = 'h2', price = 'b' }\n")
+		b.run(crawlArgs("--profile", profile)...)
+		require.Empty(t, b.run("offers").rows())
+		require.Subset(t, fieldsOf(b.exits(1, "status", "--check"), "kind", "state"), []string{"problem broken", "problem stale"})
+
+		tried := b.run("extract", b.file("page.html", page), "--url", site.URL("/"), "--profile", profile, "--offers")
+		require.Equal(t, []string{"S 10.00 held new_rule"}, fieldsOf(tried, "name", "price", "status", "reason"))
+	})
+}
