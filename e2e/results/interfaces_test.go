@@ -107,6 +107,19 @@ func TestFailedPassWithdrawsNothing(t *testing.T) {
 	})
 }
 
+func TestPagingThatNeverEndsIsReported(t *testing.T) {
+	onBothStores(t, func(b *bot) {
+		b.use(withAPI)
+		b.site.put("/api", listing("/api2", "A"))
+		for _, next := range []string{"/api", "/api", testsite.New(b).URL("/"), ""} {
+			b.site.put("/api2", listing(next, "B"))
+			require.Len(b, b.crawl(), 2)
+			b.hasRecords("A", "B")
+			require.Equal(b, next != "", len(b.attention().BrokenPages) == 1, next)
+		}
+	})
+}
+
 func TestBrokenFileWithdrawsNothing(t *testing.T) {
 	onBothStores(t, func(b *bot) {
 		const good = "name;price;currency\nS;9,90;CHF\nM;19,90;CHF\n"

@@ -168,6 +168,10 @@ func (v *visit) queue(t *store.Tx, d discovery) {
 	} else if t.Enqueue(v.Share, d.items) > 0 && (v.item.Kind != store.HTMLPage || v.item.Page.Key != "") {
 		// A new page's links queue behind everything that is loaded.
 		v.reordered = true
+	} else if d.continues && len(d.items) > 0 {
+		item := v.item
+		item.Page.Key = store.PageKey(item.URL)
+		t.FlagPage(item, "the interface is not read to its end: the next page came before, is opted out or is past max_pages")
 	}
 	v.queueFiles(t, slices.DeleteFunc(append(slices.Clone(d.sitemaps), d.alternate), func(item store.Item) bool { return item.URL.IsZero() }))
 }
