@@ -67,6 +67,9 @@ func (c *extractCommand) each(p *profile.Profile, u weburl.URL, print func(crawl
 		for _, rule := range reading.Unmatched {
 			say("%s: the rule %q matches nothing", file, rule)
 		}
+		if unpriced := reading.Unpriced; len(unpriced) > 0 {
+			say("%s: left out %s with words for a price, such as %q", file, count(len(unpriced), "offer"), source(unpriced[0]).Text)
+		}
 		if len(reading.Notes.Dropped) > 0 {
 			say("%s: the profile's filter dropped %s", file, byCount(reading.Notes.Dropped))
 		}

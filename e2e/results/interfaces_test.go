@@ -138,6 +138,23 @@ func TestBrokenFileWithdrawsNothing(t *testing.T) {
 	})
 }
 
+func TestFileCutAtTheReferenceLimitWithdrawsNothing(t *testing.T) {
+	onBothStores(t, func(b *bot) {
+		b.use(withInterface("json-ld", ""))
+		b.site.put("/api", graph(plan("M", "10")))
+		b.crawl()
+		term := `{"name":"n","value":"` + strings.Repeat("v", 500) + `"},`
+		items := []string{`{"@id":"#o","@type":"Offer","price":1,"additionalProperty":[` + strings.Repeat(term, 60) + `{}]}`}
+		for i := range 200 {
+			items = append(items, fmt.Sprintf(`{"@type":"Product","name":"P%d","offers":{"@id":"#o"}}`, i))
+		}
+		b.site.put("/api", graph(append(items, plan("M", "10"))...))
+		b.crawl()
+		b.hasOffers("M 10.00 verified")
+		require.Contains(b, b.attention().BrokenPages[0].Problem, "references expand past the limit")
+	})
+}
+
 func TestFileBehindEverNewURLsIsOneFile(t *testing.T) {
 	onBothStores(t, func(b *bot) {
 		b.use(withAPI)

@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,8 @@ import (
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
+
+var errOffersCut = errors.New("offers are missing: their references expand past the limit")
 
 // Recipe turns a site's documents into what the profile keeps of them.
 type Recipe struct {
@@ -133,6 +136,9 @@ func (r Recipe) Interface(d Document) (reading Reading, next string, err error) 
 		return Reading{}, "", err
 	}
 	reading, err = r.keep(d, result.Records, r.site.Interface.Credit, result.Problems)
+	if err == nil && reading.Doubtful {
+		err = errOffersCut // a pass that went on would withdraw them
+	}
 	return reading, result.Next, err
 }
 
@@ -143,7 +149,7 @@ func (r Recipe) keep(d Document, found []extract.Record, credit string, problems
 	offers := offer.Read(kept, offer.Origin{URL: d.URL.String(), Provider: r.site.Provider, Credit: credit, Now: d.Now})
 	reading.Offers, reading.Unpriced, reading.RereadAt = offers.Offers, offers.Unpriced, offers.NextChange
 	if offers.Cut {
-		reading.Notes.Problems = append(reading.Notes.Problems, "offers are missing: their references expand past the limit")
+		reading.Notes.Problems = append(reading.Notes.Problems, errOffersCut.Error())
 		reading.Doubtful = true
 	}
 	if r.offersOnly {
