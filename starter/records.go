@@ -20,13 +20,13 @@ func (*recordsCommand) Help() string {
 
 var recordColumns = []output.Column[store.Record]{
 	{Name: "id", Wide: true, Value: func(r store.Record) string { return r.ID }},
-	{Name: "type", Value: func(r store.Record) string { return strings.Join(r.Types, " ") }},
-	{Name: "name", Value: func(r store.Record) string { return nameIn(r.Data) }},
-	{Name: "url", Value: func(r store.Record) string { return r.Source.URL }},
-	{Name: "syntax", Value: func(r store.Record) string { return string(r.Source.Syntax) }},
+	{Name: "type", Room: 17, Value: func(r store.Record) string { return strings.Join(r.Types, " ") }},
+	{Name: "name", Room: 24, Value: func(r store.Record) string { return nameIn(r.Data) }},
+	{Name: "syntax", Room: 9, Value: func(r store.Record) string { return string(r.Source.Syntax) }},
 	{Name: "credit", Wide: true, Value: func(r store.Record) string { return r.Source.Credit }},
 	{Name: "fetched_at", Wide: true, Value: func(r store.Record) string { return output.Time(r.Source.FetchedAt) }},
 	{Name: "checked_at", Value: func(r store.Record) string { return output.Time(r.Source.CheckedAt) }},
+	{Name: "url", Value: func(r store.Record) string { return r.Source.URL }},
 	{Name: "data", Wide: true, Value: func(r store.Record) string { return string(r.Data) }},
 }
 

@@ -38,6 +38,8 @@ type Column[T any] struct {
 	Name  string
 	Value func(T) string
 	Wide  bool
+	// Room is the least width in a table, so that rows printed later seldom shift it.
+	Room int
 }
 
 // Printer prints values of one type as they come.
@@ -57,7 +59,7 @@ func NewPrinter[T any](w io.Writer, format Format, columns []Column[T]) *Printer
 	p := &Printer[T]{out: bufio.NewWriterSize(w, 64<<10), format: format}
 	for _, column := range columns {
 		if format == CSV || !column.Wide {
-			p.columns = append(p.columns, column)
+			p.columns, p.table.widths = append(p.columns, column), append(p.table.widths, column.Room)
 		}
 	}
 	if format == CSV {

@@ -15,9 +15,6 @@ type table struct {
 }
 
 func (t *table) add(row []string) {
-	if t.widths == nil {
-		t.widths = make([]int, len(row))
-	}
 	for i, cell := range row {
 		t.widths[i] = max(t.widths[i], runewidth.StringWidth(cell))
 	}

@@ -151,7 +151,7 @@ func (s *Store) Records(ctx context.Context, filter Filter, distinct bool, yield
 		if distinct {
 			w.add(true, `r.id IN (SELECT min(r.id) FROM records r JOIN pages p ON p.key = r.page`+w.String()+`GROUP BY p.host, r.digest)`, w.args...)
 		}
-		t.streamRecords(`FROM pages p JOIN records r ON r.page = p.key`+w.String()+`ORDER BY p.key, r.position`+filter.paging(), w.args, yield)
+		t.streamRecords(`FROM pages p JOIN records r ON r.page = p.key`+w.String()+`ORDER BY r.page, r.position`+filter.paging(), w.args, yield)
 	})
 }
 
