@@ -45,7 +45,8 @@ func (h *host) record(ctx workflow.Context, raw converter.RawValue) error {
 	optOut, err := readOptOut(raw)
 	if err != nil {
 		// An opt-out cannot be undone, so one that is unclear only holds the host.
-		pause := activities.PauseInput{Host: h.status.Host, Why: "an opt-out signal was not understood: " + excerpt.Of(err.Error(), 200)}
+		why := "an opt-out signal was not understood (its keys are paths, by and reason): " + excerpt.Of(err.Error(), 200)
+		pause := activities.PauseInput{Host: h.status.Host, Why: why}
 		return workflow.ExecuteLocalActivity(withLocalActivity(ctx, "Pause: unclear opt-out"), a.PauseHost, pause).Get(ctx, nil)
 	}
 	input := activities.OptOutInput{
