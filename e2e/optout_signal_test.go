@@ -155,7 +155,13 @@ func TestOptOutSignalOvertakesAQueuedActivity(t *testing.T) {
 		sites[site.Host], crawl = site, append(crawl, site.URL("/0"))
 	}
 	b.run(append(endlessCrawl(site, crawl...), "--detach", "--pace", "1s")...)
-	eventually(t, "pages are read", func() bool { return len(b.run("records").rows()) > 0 })
+	eventually(t, "every slot reads pages", func() bool {
+		reading := 0
+		for _, site := range sites {
+			reading += min(1, timesRequested(site, "/1"))
+		}
+		return reading >= 50
+	})
 	worker.kill()
 
 	var queued []*testsite.Site
