@@ -175,7 +175,7 @@ func TestThePriceExampleReadsOnlyItsPagesAndStops(t *testing.T) {
 	b, site := newBot(t), testsite.New(t)
 	site.Serve("/", exampleMarkup)
 	site.Handle("/tv", testsite.Answer(503, "", "Retry-After: 1"))
-	args := []string{"crawl", "--allow-private", "--profile", "../examples/meconomy.toml", site.URL("/"), site.URL("/tv"), site.URL("/internet")}
+	args := []string{"crawl", "--allow-private", "--profile", "../examples/meconomy.toml", site.URL("/"), site.URL("/tv"), "--format", "jsonl", site.URL("/internet")}
 	require.Equal(t, []string{"Mobile M"}, b.run(args...).column("data.name"))
 	require.Equal(t, []string{"19.95"}, b.run("offers").column("price"))
 	b.exits(3, args...)

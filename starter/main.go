@@ -85,7 +85,7 @@ func main() {
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(1, len(args)):], "--help")
 	}
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(gatherSeeds(parser.Model, args))
 	if err != nil {
 		exit(usageError("%w (see `starter --help`)", err))
 	}
