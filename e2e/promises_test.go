@@ -111,7 +111,15 @@ func TestTheTwelvePromises(t *testing.T) {
 		luring.Serve("/context", fmt.Sprintf(`<script type="application/ld+json">{"@context":[%q,"https://schema.org"],"@type":"Place"}</script><img src=%[1]q>`, inside.URL("/context")))
 		b = b.with("HTTP_PROXY="+inside.Origin, "http_proxy="+inside.Origin, "ALL_PROXY="+inside.Origin)
 
-		sites := []*testsite.Site{ruled, unruled, reserved, unknown, shop, delayed, secondOrigin, busy, overloaded, guarded, refusing, leaving, left, moving, target, steady, changing, luring}
+		// What a site says goes into the store, which may refuse NUL and broken UTF-8.
+		garbled, junk := promiseSite(t, "/moved", "/policy", "/tagged", "/failing"), strings.Repeat("\xff€", 200)
+		garbled.Serve(robotsPath, "User-agent: *\nDisallow: /\x00\xff\nLicense: https://rules.example/"+junk)
+		garbled.Handle("/moved", answer(302, "", "Location: /"+junk))
+		garbled.Serve("/policy", "", "Tdm-Reservation: 1", "Tdm-Policy: "+junk)
+		garbled.Serve("/tagged", page("Tagged"), "ETag: \"\xff\"")
+		garbled.Handle("/failing", answer(500, "", "Content-Type: "+junk))
+
+		sites := []*testsite.Site{garbled, ruled, unruled, reserved, unknown, shop, delayed, secondOrigin, busy, overloaded, guarded, refusing, leaving, left, moving, target, steady, changing, luring}
 		crawl := append([]string{"crawl", "--allow-private", "--pace", pace.String()}, homePages(sites...)...)
 		first := b.run(crawl...)
 		seen, firstReasons := map[*testsite.Site][]string{}, lastReasons(b)
@@ -187,6 +195,7 @@ func TestTheTwelvePromises(t *testing.T) {
 			require.Equal(t, http.StatusNotModified, revisit.Status)
 			require.Equal(t, "Sun, 06 Nov 1994 08:49:37 GMT", revisit.Header.Get("If-Modified-Since"))
 			require.Contains(t, second.column("source.url"), steady.URL("/"))
+			require.True(t, slices.ContainsFunc(garbled.Log(), func(r testsite.Request) bool { return r.Status == http.StatusNotModified }))
 		})
 		t.Run("10 sources and withdrawal", func(t *testing.T) {
 			require.Contains(t, first.column("data.name"), "Withdrawn")
@@ -212,6 +221,7 @@ func TestTheTwelvePromises(t *testing.T) {
 				ruled.URL("/private/x"): "robots_disallowed", unruled.URL("/"): "robots_unreachable", reserved.URL("/file"): "tdm_reserved",
 				reserved.URL("/noai"): "noai", unknown.URL("/"): "tdmrep_unreachable", shop.URL("/login"): "excluded",
 				overloaded.URL("/b"): "cooldown", guarded.URL("/b"): "blocked", inside.URL("/"): "private_address",
+				garbled.URL("/policy"): "tdm_reserved",
 			} {
 				require.Equal(t, want, firstReasons[url], url)
 				require.Contains(t, first.stderr.String(), " "+want+": ")

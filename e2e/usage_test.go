@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -188,4 +191,22 @@ func TestThePriceExampleReadsOnlyItsPagesAndStops(t *testing.T) {
 	require.NoError(t, err)
 	require.Greater(t, time.Until(end), 25*time.Hour, "the next daily run leaves the host out")
 	requireNobodyStored(t, b)
+}
+
+func TestATerminalGetsLiveProgressAndATable(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("script"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("needs script from util-linux")
+	}
+	b, site := newBot(t), promiseSite(t)
+	site.Serve(robotsPath, "User-agent: *\nCrawl-delay: 3")
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	command := fmt.Sprintf("stty cols 120; %q %s", program(t, "starter"), strings.Join(crawlArgs(site.URL("/")), " "))
+	terminal := exec.CommandContext(ctx, "script", "--quiet", "--return", "--command", command, os.DevNull)
+	terminal.Env = b.env
+	screen, err := terminal.Output()
+	require.NoError(t, err, "%s", screen)
+	require.Contains(t, string(screen), "\r\x1b[K0 of 1 host done")
+	require.Regexp(t, `AmusementPark +Home`, string(screen))
 }

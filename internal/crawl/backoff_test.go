@@ -147,8 +147,8 @@ func TestASitesPaceHoldsForRequestsThatComeFromElsewhere(t *testing.T) {
 	r, site, slow := newRig(t, ""), parkSite(t), parkSite(t)
 	site.Handle("/", redirectTo(302, slow.URL("/a")))
 	site.Handle(robotsTxt, redirectTo(302, slow.URL("/rules")))
-	// The entry comes into force while the crawl runs.
 	slow.Handle("/rules", http.NotFound)
+	// The entry comes into force while the crawl runs.
 	r.beforeWork = func() { r.apply(fmt.Sprintf("[[site]]\nseeds = [%q]\npace = '200ms'", slow.URL("/"))) }
 	r.crawl(site.URL("/"), slow.URL("/"))
 	require.ElementsMatch(t, []string{"/", "/a", "/rules"}, pagesOf(slow))

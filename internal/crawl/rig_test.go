@@ -91,6 +91,13 @@ func (r *rig) crawl(seeds ...string) {
 	require.Equal(r.t, store.Done, ended.State)
 }
 
+func (r *rig) optOut(target string) {
+	parsed, err := weburl.ParseTarget(target)
+	require.NoError(r.t, err)
+	_, err = r.store.AddOptOuts(r.t.Context(), store.OptOut{Target: parsed, By: "support", Reason: "email", How: "cli"})
+	require.NoError(r.t, err)
+}
+
 // entries returns the last crawl's log for a URL.
 func (r *rig) entries(url string) (list []store.LogEntry) {
 	require.NoError(r.t, r.store.Log(r.t.Context(), store.Filter{}, false, func(e store.LogEntry) error {

@@ -25,8 +25,8 @@ var ruleFiles = map[store.Kind]struct {
 	redirects   int
 	unreachable reason.Reason
 }{
-	store.Robots: {"/robots.txt", 5, reason.RobotsUnreachable},
-	store.TDMRep: {"/.well-known/tdmrep.json", maxRedirects, reason.TDMUnreachable},
+	store.Robots: {weburl.RobotsPath, 5, reason.RobotsUnreachable},
+	store.TDMRep: {weburl.TDMRepPath, maxRedirects, reason.TDMUnreachable},
 }
 
 func (r *reader) fresh(at time.Time) bool {
@@ -96,8 +96,9 @@ func (r *reader) permitTDMRep(ctx context.Context, u weburl.URL, hops int) (stor
 // refuseRuleFile logs that a rule file is not requested. A tdmrep.json that may
 // not be asked for is unknown; any other refusal closes the origin.
 func (r *reader) refuseRuleFile(ctx context.Context, file store.RuleFile, u weburl.URL, refusal store.Hold) (store.Hold, error) {
-	unknown := refusal.Reason == reason.Disallowed || refusal.Reason == reason.Excluded
-	if !unknown && u.Host() == r.Host.Name {
+	optedOut := refusal.Reason == reason.OptedOut // this URL is, but the origin's pages need not be
+	unknown := refusal.Reason == reason.Disallowed || refusal.Reason == reason.Excluded || optedOut && file.Kind == store.TDMRep
+	if !unknown && !optedOut && u.Host() == r.Host.Name {
 		return refusal, nil // the log names it with each page
 	}
 	err := r.update(ctx, func(t *store.Tx) {
@@ -109,7 +110,7 @@ func (r *reader) refuseRuleFile(ctx context.Context, file store.RuleFile, u webu
 	if unknown {
 		return store.Hold{}, err
 	}
-	return store.Hold{Reason: ruleFiles[file.Kind].unreachable, Detail: fmt.Sprintf("it leads to %s: %s", u.Origin(), refusal.Reason.Explain())}, err
+	return store.Hold{Reason: ruleFiles[file.Kind].unreachable, Detail: fmt.Sprintf("it leads to %s: %s", u, refusal.Reason.Explain())}, err
 }
 
 // ruleFileAnswer returns what to store of a response, or nil to ask again.

@@ -155,7 +155,6 @@ func TestRuleFilesAreReadAgainAfterSixHours(t *testing.T) {
 	site.Handle(robotsTxt, inTurn(testsite.Answer(200, "User-agent: *\nCrawl-delay: 3500"), testsite.Answer(200, "User-agent: *\nDisallow: /1\nDisallow: /8")))
 	site.Serve("/", testsite.Page("Home", "/1", "/2", "/3", "/4", "/5", "/6", "/7", "/8"))
 	r.crawl(site.URL("/"))
-	// The check comes before the wait for the slot, and again after it.
 	require.Equal(t, []string{robotsTxt, tdmJSON, "/", "/1", "/2", "/3", "/4", robotsTxt, "/5", "/6", "/7"}, site.Paths())
 	require.NotContains(t, r.sources(), site.URL("/1"))
 
@@ -193,4 +192,21 @@ func TestAFailingRuleFileRemovesNothing(t *testing.T) {
 		require.Equal(t, []string{site.URL("/")}, r.sources())
 	}
 	require.Equal(t, []string{"/"}, pagesOf(site))
+}
+
+func TestAnOptOutOfSomePathsLeavesTheRuleFilesAndOtherPagesAlone(t *testing.T) {
+	r, site := newRig(t, ""), parkSite(t)
+	seeds := []string{site.URL("/ro/preturi"), site.URL("/de/preise")}
+	r.crawl(seeds...)
+	r.optOut(site.Host + "/ro")
+	site.Handle(tdmJSON, redirectTo(302, "/ro/"))
+	r.crawl(seeds...)
+	r.ended(seeds[0], reason.OptedOut)
+	r.ended(seeds[1], reason.OK)
+
+	site.Handle(robotsTxt, redirectTo(302, "/ro/"))
+	r.crawl(seeds...)
+	r.ended(seeds[1], reason.RobotsUnreachable)
+	require.Equal(t, []string{"/ro/preturi", "/de/preise", "/de/preise"}, pagesOf(site))
+	require.Equal(t, seeds[1:], r.sources())
 }

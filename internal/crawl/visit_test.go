@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -188,4 +189,29 @@ func TestSitemapLimits(t *testing.T) {
 	r.crawl(site.URL("/"))
 	r.ended(site.URL("/huge.xml"), reason.TooLarge)
 	r.ended(site.URL("/indexxxxx"), reason.Excluded)
+}
+
+func TestPagesAreReadInFullOnceAfterAChangeToWhatIsKept(t *testing.T) {
+	r, site := newRig(t, "[collect]\ntypes = ['Product']"), parkSite(t)
+	site.Serve("/", testsite.Page("Park"), `ETag: "1"`)
+	r.crawl(site.URL("/"))
+	r.ended(site.URL("/"), reason.Filtered)
+	r.apply("")
+	for _, want := range []reason.Reason{reason.OK, reason.NotModified} {
+		r.crawl(site.URL("/"))
+		r.ended(site.URL("/"), want)
+		require.Len(t, r.sources(), 1)
+	}
+}
+
+func TestAProxyThatGoesAwayIsNotBypassed(t *testing.T) {
+	proxy := httptest.NewServer(http.NotFoundHandler())
+	r, site := newRig(t, fmt.Sprintf("[network]\nproxy = %q", proxy.URL)), parkSite(t)
+	defer proxy.Close()
+	r.crawl(site.URL("/"))
+	r.ended(site.URL("/"), reason.Gone)
+	proxy.Close()
+	r.crawl(site.URL("/"))
+	r.ended(site.URL("/"), reason.RobotsUnreachable)
+	require.Empty(t, site.Log())
 }

@@ -52,7 +52,6 @@ const (
 	CannotSend        Reason = "cannot_send"
 	Excluded          Reason = "excluded"
 	OverBudget        Reason = "over_budget"
-	BadLink           Reason = "bad_link"
 	HasInterface      Reason = "has_interface"
 )
 
@@ -94,7 +93,6 @@ var explanations = map[Reason]string{
 	CannotSend:        "the signing key or source address cannot be used",
 	Excluded:          "left out by a pattern",
 	OverBudget:        "past the page budget (--max-pages)",
-	BadLink:           "a link with user info, or longer than 8 KiB",
 	HasInterface:      "the site's interface is read in place of its pages",
 }
 

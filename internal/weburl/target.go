@@ -57,14 +57,24 @@ func ParsePath(p string) (string, error) {
 	return path, nil
 }
 
+// The paths of an origin's rule files.
+const (
+	RobotsPath = "/robots.txt"
+	TDMRepPath = "/.well-known/tdmrep.json"
+)
+
 // Covers reports whether the opt-out forbids u. It errs on the side of the
 // site: escapes, letter case and doubled slashes make no difference, and
-// /tarife/ also covers /tarife and /tarife?x.
+// /tarife/ also covers /tarife and /tarife?x. A path covers a rule file only by
+// naming it in full, or /ro would close the whole site by way of /robots.txt.
 func (t Target) Covers(u URL) bool {
 	if !t.CoversHost(u.Host()) {
 		return false
 	}
 	prefix := looseForm(t.Path)
+	if path := u.PathQuery(); t.Path != "" && (path == RobotsPath || path == TDMRepPath) {
+		return path == prefix
+	}
 	return strings.HasPrefix(looseForm(u.PathQuery()), prefix) || looseForm(u.Path())+"/" == prefix
 }
 
