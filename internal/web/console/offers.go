@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/store"
 )
@@ -61,6 +62,12 @@ type offerPage struct {
 	Form    store.Review
 }
 
+// Dismissible reports whether the offer went stale after staff last marked it as seen.
+func (p offerPage) Dismissible() bool {
+	seen := len(p.History) > 0 && p.History[0].Status == store.Stale && p.History[0].At.After(p.ConfirmedAt)
+	return p.Status == store.Stale && p.Reason != store.NotYetValid && !seen
+}
+
 func (c *console) offer(r *http.Request) (page, error) {
 	return c.showOffer(r, store.Review{By: rememberedName(r)})
 }
@@ -102,7 +109,8 @@ func (c *console) review(r *http.Request) (page, error) {
 		if !errors.Is(err, store.ErrReview) {
 			return page{redirect: "/offers/" + url.PathEscape(review.Offer), cookie: rememberName(r, review.By)}, err
 		}
-		problem = "Nothing was changed: " + err.Error() + "."
+		_, cause, _ := strings.Cut(err.Error(), review.Offer+": ")
+		problem = "Nothing was changed: " + cmp.Or(cause, err.Error()) + "."
 	}
 	p, err := c.showOffer(r, review)
 	p.status, p.Problem = http.StatusUnprocessableEntity, problem

@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,28 +24,21 @@ func (c *console) register(r *http.Request) (page, error) {
 	return page{template: "register", Title: "Opt-outs", Section: "optouts", Data: data}, err
 }
 
-func (c *console) findOptOut(ctx context.Context, id string) (store.OptOut, error) {
-	entries, err := c.Store.OptOuts(ctx, "")
-	if err != nil {
-		return store.OptOut{}, err
-	}
-	i := slices.IndexFunc(entries, func(o store.OptOut) bool { return o.ID == id })
-	if i < 0 {
-		return store.OptOut{}, refusal{http.StatusNotFound, "The register has no such opt-out."}
-	}
-	return entries[i], nil
-}
-
 type entryPage struct {
 	store.OptOut
 	Reply string
 }
 
 func (c *console) registerEntry(r *http.Request) (page, error) {
-	entry, err := c.findOptOut(r.Context(), field(r, "id"))
+	entries, err := c.Store.OptOuts(r.Context(), "")
 	if err != nil {
 		return page{}, err
 	}
+	i := slices.IndexFunc(entries, func(o store.OptOut) bool { return o.ID == field(r, "id") })
+	if i < 0 {
+		return page{}, refusal{http.StatusNotFound, "The register has no such opt-out."}
+	}
+	entry := entries[i]
 	p, err := c.Store.Profile(r.Context())
 	if err != nil {
 		return page{}, err
@@ -56,14 +47,12 @@ func (c *console) registerEntry(r *http.Request) (page, error) {
 		Data: entryPage{entry, entry.Confirmation(p.Bot.Token)}}, nil
 }
 
-// optOutForm is what staff typed. ID is drawn at the preview, so that a
-// confirmation sent twice makes one entry.
-type optOutForm struct{ Typed, By, Reason, ID string }
-
-var previewID = regexp.MustCompile(`^[a-z2-7]{12}$`)
+// optOutForm is what staff typed. Preview is drawn at random and names the
+// entry, so that a confirmation sent twice makes only one.
+type optOutForm struct{ Typed, By, Reason, Preview string }
 
 func readOptOutForm(r *http.Request) optOutForm {
-	return optOutForm{field(r, "target"), field(r, "by"), field(r, "reason"), field(r, "id")}
+	return optOutForm{field(r, "target"), field(r, "by"), field(r, "reason"), field(r, "preview")}
 }
 
 // check returns the target, or what is wrong with the form.
@@ -105,7 +94,7 @@ func (c *console) previewOptOut(r *http.Request) (page, error) {
 	if problem != "" || field(r, "change") != "" {
 		return form.page(problem), nil
 	}
-	form.ID = strings.ToLower(rand.Text()[:12])
+	form.Preview = rand.Text()
 	impact, err := c.Store.OptOutImpact(r.Context(), target)
 	if err != nil {
 		return page{}, err
@@ -118,24 +107,20 @@ func (c *console) previewOptOut(r *http.Request) (page, error) {
 func (c *console) addOptOut(r *http.Request) (page, error) {
 	form := readOptOutForm(r)
 	target, problem := form.check()
-	if problem == "" && (!previewID.MatchString(form.ID) || field(r, "confirm") == "") {
+	if problem == "" && (form.Preview == "" || field(r, "confirm") == "") {
 		problem = "Nothing is recorded: look at what will stop, and confirm it there."
 	}
 	if problem != "" {
 		return form.page(problem), nil
 	}
 	// A closed tab must not leave the withdrawal half done.
-	ctx := context.WithoutCancel(r.Context())
-	added, err := c.Store.AddOptOuts(ctx, store.OptOut{ID: form.ID, Target: target, By: form.By, Reason: form.Reason, How: "console"})
+	ctx, id := context.WithoutCancel(r.Context()), store.Digest(form.Preview, target.String())[:12]
+	added, err := c.Store.AddOptOuts(ctx, store.OptOut{ID: id, Target: target, By: form.By, Reason: form.Reason, How: "console"})
 	switch {
 	case err != nil && len(added) > 0:
 		return page{}, fmt.Errorf("the opt-out is recorded and binds, but its data is not withdrawn yet; a worker will do that: %w", err)
 	case err != nil:
 		return page{}, fmt.Errorf("the opt-out may not be recorded, so send it again: %w", err)
-	case len(added) == 0:
-		if entry, err := c.findOptOut(ctx, form.ID); err != nil || entry.Target != target {
-			return form.page("Nothing is recorded: that confirmation was for another opt-out."), err
-		}
 	}
-	return page{redirect: "/optouts/entry?id=" + url.QueryEscape(form.ID), cookie: rememberName(r, form.By)}, nil
+	return page{redirect: "/optouts/entry?id=" + id, cookie: rememberName(r, form.By)}, nil
 }

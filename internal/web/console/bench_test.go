@@ -1,0 +1,101 @@
+package console
+
+import (
+	"database/sql"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	benchLog     = 1_000_000
+	benchHosts   = 1000
+	benchPages   = 20_000
+	benchRecords = 100_000
+	benchOffers  = 20_000
+)
+
+// fill writes the rows in SQL, since crawling them would take hours. The log
+// and the pages are spread over the first spread hosts.
+func (d *desk) fill(driver string, spread int) {
+	db, err := sql.Open(driver, d.source)
+	require.NoError(d.tb, err)
+	defer db.Close()
+	now := time.Now().UnixMilli()
+	terms := strings.NewReplacer(
+		"{host}", fmt.Sprintf(`'host' || (i %% %d) || '.example'`, spread),
+		"{page}", fmt.Sprintf(`'page' || (i %% %d)`, benchPages),
+		"{at}", fmt.Sprintf(`(%d + i * 2300)`, now-benchLog*2300), "{now}", fmt.Sprint(now),
+		"{offer}", `'{"name":"Plan ' || i || '","provider":"Alpfon","price":"19.95","currency":"CHF","period":"P1M",
+			"sources":[{"url":"https://host0.example/plans","syntax":"json-ld","text":"19.95"}]}'`,
+		"{words}", strings.Repeat("A ride by the lake. ", 20))
+	insert := func(rows int, table, values string) {
+		_, err := db.Exec(fmt.Sprintf(`WITH RECURSIVE n (i) AS (SELECT CAST(0 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+			INSERT INTO %s SELECT %s FROM n`, rows-1, table, terms.Replace(values)))
+		require.NoError(d.tb, err, table)
+	}
+	insert(benchHosts, `hosts (host, last_end)`, `'host' || i || '.example', {now}`)
+	insert(benchLog, `log (at, host, crawl, kind, url, requested, outcome, status, ended_at)`,
+		`{at}, {host}, 'crawl', 'page', 'https://' || {host} || '/rides/' || i, i % 7 > 0,
+		CASE WHEN i % 7 > 0 THEN 'ok' ELSE 'robots_disallowed' END, 200, {at} + 200`)
+	insert(benchPages, `pages (key, url, host, kind, family, parent, crawl_key, depth, outcome, has_data, reader, reread_at,
+		signals, notes, problem, alternate, alternate_failed, alternate_shared, has_links, fetched_at, checked_at)`,
+		`{page}, 'https://' || {host} || '/rides/' || i, {host}, 'page', '', '', '', 1, 'ok', TRUE, '', 0, '', '', '', '', FALSE, FALSE, FALSE, {now}, {now}`)
+	insert(benchRecords, `records (id, page, name, position, rule, types, syntax, credit, digest, data)`,
+		`'record' || i, {page}, '', i, '', 'AmusementPark', 'json-ld', '', '',
+		'{"@type":"AmusementPark","name":"Park ' || i || '","description":"{words}"}'`)
+	insert(benchOffers, `offers (id, page, name, position, rule, traits, rule_print, shown, shown_print, verified_by, verified_at,
+		valid_from, valid_until, held, held_print, held_reason, held_at)`,
+		`'offer' || i, {page}, '', 0, '', '', '', {offer}, '', 'support', {now}, 0, 0, CASE WHEN i % 100 = 0 THEN {offer} ELSE '' END,
+		CASE WHEN i % 100 = 0 THEN 'print' ELSE '' END, CASE WHEN i % 100 = 0 THEN 'price_jump' ELSE '' END, 0`)
+	insert(200, `prices (offer, page, at, status, reason, who, price_print, data)`, `'offer0', 'page0', {at}, 'verified', '', 'support', '', {offer}`)
+	if driver == "pgx" {
+		_, err = db.Exec(`VACUUM ANALYZE`) // as autovacuum would have by now
+		require.NoError(d.tb, err)
+	}
+}
+
+func BenchmarkPages(b *testing.B) {
+	pages := []struct {
+		name, path string
+		form       url.Values
+	}{
+		{"hosts", "/", nil},
+		{"host", "/hosts/host0.example", nil},
+		{"log-last-page", "/hosts/host0.example/log?page=200", nil},
+		{"records", "/records", nil},
+		{"records-last-page", "/records?page=200", nil},
+		{"records-of-host", "/records?host=host0.example", nil},
+		{"records-of-type", "/records?type=Place", nil},
+		{"records-search-all", "/records?q=lake", nil},
+		{"records-search-one", "/records?q=park+99999", nil},
+		{"offers", "/offers", nil},
+		{"offers-held", "/offers?status=held", nil},
+		{"offers-search-one", "/offers?q=plan+19999", nil},
+		{"offer", "/offers/offer0", nil},
+		{"register", "/optouts", nil},
+		{"preview", "/optouts/preview", url.Values{"target": {"host0.example"}, "by": {"support"}, "reason": {"email"}}},
+	}
+	for _, driver := range drivers {
+		for _, spread := range []int{benchHosts, 1} {
+			b.Run(fmt.Sprintf("%s/hosts=%d", driver, spread), func(b *testing.B) {
+				d := newDesk(b, driver, "")
+				d.fill(driver, spread)
+				for _, page := range pages {
+					b.Run(page.name, func(b *testing.B) {
+						for b.Loop() {
+							response := d.send(page.path, page.form)
+							require.Equal(b, http.StatusOK, response.Code, response.Body)
+						}
+						b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms/page")
+					})
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package console
+
+import (
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/PuerkitoBio/goquery"
+	"github.com/stretchr/testify/require"
+
+	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/pgtest"
+	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+func TestMain(m *testing.M) {
+	status := m.Run()
+	pgtest.CloseShared()
+	os.Exit(status)
+}
+
+// desk is a console on a real store.
+type desk struct {
+	tb      testing.TB
+	store   *store.Store
+	handler http.Handler
+	// source is the store's file or URL.
+	source string
+}
+
+// drivers are the database/sql names of the two stores.
+var drivers = []string{"sqlite", "pgx"}
+
+func newDesk(tb testing.TB, driver, token string) *desk {
+	d := &desk{tb: tb}
+	var err error
+	if driver == "sqlite" {
+		d.source = filepath.Join(tb.TempDir(), "galateo.db")
+		d.store, err = store.OpenSQLite(tb.Context(), d.source)
+	} else {
+		d.source = pgtest.Database(tb)
+		d.store, err = store.OpenPostgres(tb.Context(), d.source, true)
+	}
+	require.NoError(tb, err)
+	tb.Cleanup(d.store.Close)
+	d.handler = Handler(Options{Store: d.store, Token: token, Logger: slog.New(slog.DiscardHandler),
+		TemporalUI: func() string { return "https://temporal.example/" }, Namespace: "bots"})
+	return d
+}
+
+func onBothStores(t *testing.T, test func(*testing.T, *desk)) {
+	t.Parallel()
+	for _, driver := range drivers {
+		t.Run(driver, func(t *testing.T) {
+			t.Parallel()
+			test(t, newDesk(t, driver, ""))
+		})
+	}
+}
+
+func (d *desk) crawl(seed string) {
+	ctx := d.tb.Context()
+	p, err := d.store.Profile(ctx)
+	require.NoError(d.tb, err)
+	order := store.Order{Seeds: []weburl.URL{weburl.MustParse(seed)}, AllowPrivate: true, Pace: new(profile.Duration)}
+	begun, _, err := d.store.BeginCrawl(ctx, crawl.Lay(p, order))
+	require.NoError(d.tb, err)
+	require.NoError(d.tb, crawl.New(d.store, fetch.NewGate(d.store, "")).Drive(ctx, begun.ID))
+	_, err = d.store.ConcludeCrawl(ctx, begun.ID)
+	require.NoError(d.tb, err)
+}
+
+// send posts the form, or gets the path if there is none. Headers are written "Name: value".
+func (d *desk) send(path string, form url.Values, headers ...string) *httptest.ResponseRecorder {
+	request := httptest.NewRequest(http.MethodGet, "http://127.0.0.1:8081"+path, strings.NewReader(form.Encode()))
+	if form != nil {
+		request.Method = http.MethodPost
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	for _, header := range headers {
+		if name, value, _ := strings.Cut(header, ": "); name == "Host" {
+			request.Host = value
+		} else {
+			request.Header.Set(name, value)
+		}
+	}
+	response := httptest.NewRecorder()
+	d.handler.ServeHTTP(response, request)
+	return response
+}
+
+func (d *desk) expect(status int, path string, form url.Values, headers ...string) *goquery.Document {
+	d.tb.Helper()
+	response := d.send(path, form, headers...)
+	require.Equal(d.tb, status, response.Code, "%s: %s", path, response.Body)
+	page, err := goquery.NewDocumentFromReader(response.Body)
+	require.NoError(d.tb, err)
+	return page
+}
+
+func (d *desk) get(path string) *goquery.Document {
+	d.tb.Helper()
+	return d.expect(http.StatusOK, path, nil)
+}
+
+func texts(s *goquery.Selection) []string {
+	return s.Map(func(_ int, s *goquery.Selection) string { return strings.TrimSpace(s.Text()) })
+}
+
+// filledIn returns a page's hidden fields, and more as names and values in turn.
+func filledIn(page *goquery.Document, more ...string) url.Values {
+	form := url.Values{}
+	for _, input := range page.Find("input[type=hidden]").EachIter() {
+		form.Set(input.AttrOr("name", ""), input.AttrOr("value", ""))
+	}
+	for i := 0; i < len(more); i += 2 {
+		form.Set(more[i], more[i+1])
+	}
+	return form
+}
