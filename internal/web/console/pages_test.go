@@ -43,6 +43,7 @@ func TestListsArePagedAndSearched(t *testing.T) {
 			require.Equal(t, site.URL("/"), first.Find("a.url").AttrOr("href", ""))
 			require.NotEmpty(t, first.Find("td.time").First().Text())
 			require.Equal(t, []string{"Plan 42"}, texts(d.get(path+"?q=PLAN+42").Find(".name")))
+			require.Equal(t, []string{"Überall"}, texts(d.get(path+"?q="+url.QueryEscape("über")).Find(".name")))
 			require.Empty(t, d.get(path+"?host=example.ch").Find(".name").Nodes)
 		}
 		require.Empty(t, d.get("/records?type=Place").Find(".name").Nodes)
