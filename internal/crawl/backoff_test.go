@@ -154,3 +154,29 @@ func TestASitesPaceHoldsForRequestsThatComeFromElsewhere(t *testing.T) {
 	require.ElementsMatch(t, []string{"/", "/a", "/rules"}, pagesOf(slow))
 	require.GreaterOrEqual(t, testsite.ShortestGap(slow), 200*time.Millisecond)
 }
+
+func TestRetriesOfScatteredFailuresMakeNoRow(t *testing.T) {
+	r, site := newRig(t, ""), parkSite(t)
+	var seeds []string
+	for i := range 6 {
+		site.Handle(fmt.Sprint("/bad", i), testsite.Answer(500, ""))
+		seeds = append(seeds, site.URL(fmt.Sprint("/bad", i)), site.URL(fmt.Sprint("/good", i)))
+	}
+	r.crawl(seeds...)
+	require.Len(t, pagesOf(site), len(seeds)+2)
+	require.Zero(t, r.cooldown(site))
+	r.ended(site.URL("/bad5"), reason.ServerError)
+}
+
+func TestUsedUpQuotaHoldsUntilItsResetEachTime(t *testing.T) {
+	r, site := newRig(t, ""), parkSite(t)
+	const usedUp = `RateLimit: "default";r=0;t=600`
+	site.Handle("/", inTurn(testsite.Answer(200, testsite.Page("Home"), `ETag: "1"`, usedUp), testsite.Answer(304, "", usedUp)))
+	for _, want := range []reason.Reason{reason.OK, reason.NotModified, reason.NotModified} {
+		r.crawl(site.URL("/"), site.URL("/next"))
+		r.ended(site.URL("/"), want)
+		r.ended(site.URL("/next"), reason.Cooldown)
+		require.Equal(t, 10*time.Minute, r.cooldown(site))
+		r.store.Advance(10 * time.Minute)
+	}
+}

@@ -156,6 +156,7 @@ func (v *visit) discover(ctx context.Context, links []link, alternate weburl.URL
 			}
 		}
 	}
+	d.items = v.spareBudget(d.items, maxExcluded)
 	return d
 }
 
@@ -165,13 +166,13 @@ func (v *visit) queue(t *store.Tx, d discovery) {
 	}
 	if v.owner.ID != v.Share.ID {
 		t.EnqueueAndWake(v.owner, d.items)
-	} else if t.Enqueue(v.Share, d.items) > 0 && (v.item.Kind != store.HTMLPage || v.item.Page.Key != "") {
+	} else if t.Enqueue(v.Share, v.withoutOthers(t, d.items)) > 0 && (v.item.Kind != store.HTMLPage || v.item.Page.Key != "") {
 		// A new page's links queue behind everything that is loaded.
 		v.reordered = true
 	} else if d.continues && len(d.items) > 0 {
 		item := v.item
 		item.Page.Key = store.PageKey(item.URL)
-		t.FlagPage(item, "the interface is not read to its end: the next page came before, is opted out or is past max_pages")
+		t.FlagPage(item, v.recipe.print, "the interface is not read to its end: the next page came before, is opted out or is past max_pages")
 	}
 	v.queueFiles(t, slices.DeleteFunc(append(slices.Clone(d.sitemaps), d.alternate), func(item store.Item) bool { return item.URL.IsZero() }))
 }
@@ -212,24 +213,17 @@ func (r *reader) queuePastPages(ctx context.Context, stage store.Stage) error {
 			}
 			// Where an interface has taken over, the pages come up to be withdrawn.
 			due := page.CrawlKey == r.Crawl.Key || stage == store.AllPagesQueued || r.site.Interface != nil
-			if _, ok := inScope(page.URL, r.include, r.exclude); ok && due && page.HasData && r.owns(page.URL) {
+			if _, ok := inScope(page.URL, r.include, r.exclude); ok && due && page.HasData && r.siteAt(page.URL).Name == r.site.Name {
 				items = append(items, item)
 			}
 		}
 	}
-	r.Share.Stage = stage
+	r.Share.Stage, items = stage, r.spareBudget(items, len(items))
 	return r.update(ctx, func(t *store.Tx) {
+		if stage == store.OwnPagesQueued && r.site.Name != "" && r.site.Interface == nil && r.turn.probe == nil {
+			t.DropInterface(r.Host.Name, r.site.Name)
+		}
 		t.Enqueue(r.Share, items)
 		t.SetStage(r.Share, stage)
 	})
-}
-
-// owns reports whether a page falls to this share's site, where several site
-// entries share the host.
-func (r *reader) owns(u weburl.URL) bool {
-	if r.sites == nil {
-		r.sites = r.Profile.IndexSites()
-	}
-	site := r.sites.For(u)
-	return site.Name == "" || site.Name == r.site.Name
 }

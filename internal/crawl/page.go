@@ -116,6 +116,9 @@ func (v *visit) save(t *store.Tx, page store.Page, c content, links string, foun
 		v.leave(t, v.item, page.Outcome)
 	} else {
 		c.PassStart, c.Forget = v.Crawl.StartedAt, before.Key != "" && v.recipe.keepsLessThan(before.Reader)
+		if page.Kind == store.Interface && v.item.Seed {
+			t.BeginInterface(page, v.site.Name)
+		}
 		saved := t.SaveContent(page, before.Key == "", c.Content)
 		page.HasData, page.Problem = saved.HasData, problem(c, saved)
 		if saved.Kept {
@@ -124,7 +127,7 @@ func (v *visit) save(t *store.Tx, page store.Page, c content, links string, foun
 	}
 	t.SavePage(page, links)
 	if !before.Alternate.IsZero() && before.Alternate != page.Alternate {
-		t.WithdrawChildren(page.Key, store.PageKey(page.Alternate), reason.Gone)
+		t.WithdrawAlternates(page.Key, store.PageKey(page.Alternate), reason.Gone)
 	}
 	if c.sharesWith != "" {
 		t.SetAlternateShared(v.Crawl.ID, c.sharesWith)
@@ -207,7 +210,7 @@ func (v *visit) readInFull(why string) func(*store.Tx) {
 	v.response.Detail, v.reordered = why+", so the page is read in full", true
 	return func(t *store.Tx) {
 		t.ForgetValidators(v.item.Page.Key)
-		t.Again(v.Share, v.item, false)
+		t.Again(v.Share, v.item, "")
 	}
 }
 

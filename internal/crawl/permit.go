@@ -29,7 +29,7 @@ func (r *reader) permit(ctx context.Context, item store.Item) (store.Hold, error
 	if optOut, covered := r.OptOuts.Covering(item.URL); covered {
 		return store.Hold{Reason: reason.OptedOut, Detail: optOut.Target.String()}, nil
 	}
-	if r.site.Interface != nil && item.Kind != store.Interface && r.turn.probe == nil {
+	if r.hasInterface(item) {
 		return store.Hold{Reason: reason.HasInterface}, nil
 	}
 	if r.Share.GaveUp != "" {
@@ -50,6 +50,31 @@ func (r *reader) permit(ctx context.Context, item store.Item) (store.Hold, error
 		return refusal, nil
 	}
 	return store.Hold{}, nil
+}
+
+// judgeTime bounds what a site's rules and links can cost in spareBudget.
+const judgeTime = time.Second
+
+// spareBudget takes the pages that permit will refuse, by the rules at hand, off
+// the budget. They are still queued, to be logged and withdrawn, up to most.
+func (r *reader) spareBudget(items []store.Item, most int) []store.Item {
+	kept, until := items[:0], time.Now().Add(judgeTime)
+	for _, item := range items {
+		if item.Kind == store.HTMLPage && time.Now().Before(until) && r.knownForbidden(item) {
+			if most--; most < 0 {
+				continue
+			}
+			item.Budgeted = false
+		}
+		kept = append(kept, item)
+	}
+	return kept
+}
+
+func (r *reader) knownForbidden(item store.Item) bool {
+	o := r.origins[item.URL.Origin()]
+	return r.hasInterface(item) ||
+		o != nil && (!r.judgeRobots(o.robots, item.URL).Free() || o.tdm != nil && o.tdm.Judge(item.URL).Reserved)
 }
 
 func (r *reader) checkRobots(ctx context.Context, u weburl.URL) (*origin, store.Hold, error) {

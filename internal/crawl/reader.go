@@ -24,9 +24,9 @@ type reader struct {
 	turn     Turn
 	deadline time.Time
 	session  *fetch.Session
-	site     profile.Site
+	site     profile.Site // the share's; siteOf gives an item's
 	sites    profile.SiteIndex
-	recipe   Recipe
+	recipes  map[string]Recipe
 	bot      reservation.Bot
 	// readAt is when the store's clock showed Now.
 	readAt time.Time
@@ -47,10 +47,10 @@ func newReader(c *Crawler, turn Turn, work store.Work, deadline time.Time) *read
 	r := &reader{
 		Crawler: c, Work: work, turn: turn, deadline: deadline, session: c.gate.Session(p), readAt: time.Now(),
 		bot:     reservation.Bot{Token: p.Bot.Token, Purposes: p.Bot.Purposes},
+		recipes: map[string]Recipe{},
 		origins: map[string]*origin{}, mentioned: map[weburl.URL]int{}, noted: map[weburl.URL]bool{},
 	}
 	r.site, _ = p.Site(work.Share.Scope.Site)
-	r.recipe = NewRecipe(p, r.site)
 	// Patterns were checked when the crawl began and the profile was applied.
 	r.include, _ = weburl.CompilePatterns(work.Share.Scope.Include)
 	r.exclude, _ = weburl.CompilePatterns(slices.Concat(p.Collect.Exclude, work.Share.Scope.Exclude))
@@ -147,8 +147,11 @@ func (r *reader) skip(ctx context.Context, skips []skip) error {
 func (r *reader) leave(t *store.Tx, item store.Item, why reason.Reason) {
 	if why.Forbids() || why == reason.Gone || why == reason.HasInterface {
 		t.Withdraw(item.Page, why)
-		if item.Kind == store.Interface {
-			t.WithdrawChildren(store.PageKey(item.URL), "", why)
+		switch item.Kind { // a file that only redirects has no row
+		case store.Interface:
+			t.WithdrawChildren(store.PageKey(item.URL), why)
+		case store.Alternate:
+			t.WithdrawAlternates(item.Parent, "", why)
 		}
 	} else if item.Page.HasData {
 		t.Announce(r.Crawl.ID, item.Page.Key)

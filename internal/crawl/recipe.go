@@ -55,7 +55,7 @@ func NewRecipe(p *profile.Profile, site profile.Site) Recipe {
 	if r.offersOnly {
 		keeps[1] = '-'
 	}
-	r.print = string(keeps) + store.Digest(strconv.Itoa(extract.Version), string(settings))
+	r.print = string(keeps) + store.Digest(strconv.Itoa(extract.Version), string(settings)) + store.SiteMark(site.Name)
 	return r
 }
 

@@ -40,7 +40,7 @@ func (v *visit) redirect() func(*store.Tx) {
 		return v.fail(reason.BadRedirect, err.Error())
 	}
 	next := store.Item{URL: target, Kind: item.Kind, Depth: item.Depth, Trail: item.Trail, Priority: store.FollowUp}
-	next.Via = append(slices.Clone(item.Via), store.Digest(item.URL.String()))
+	next.Via, next.Failed = append(slices.Clone(item.Via), store.Digest(item.URL.String())), ""
 	if slices.Contains(next.Via, store.Digest(target.String())) {
 		return v.fail(reason.BadRedirect, "a loop back to "+target.String())
 	}
@@ -48,15 +48,20 @@ func (v *visit) redirect() func(*store.Tx) {
 	if moved {
 		next.Family = cmp.Or(item.Page.Family, item.Family)
 	}
-	if item.Kind == store.Interface {
-		// A file behind ever new signed URLs is still one file.
+	isSource := !moved && item.Kind == store.HTMLPage && !item.StandsIn()
+	if isSource || item.Kind == store.Interface {
+		// What lies behind ever new signed or session URLs is still one page or file.
 		next.Parent = cmp.Or(item.Parent, store.PageKey(item.URL))
 	}
 	v.reordered = true
 	return func(t *store.Tx) {
 		t.Settle(v.Share, item, reason.Redirected, store.Notes{})
-		if moved {
+		switch {
+		case v.turn.probe != nil: // it stores nothing of the target, so the source stays as it is
+		case moved:
 			t.Withdraw(item.Page, reason.Redirected)
+		case isSource:
+			t.SaveSource(item, v.Crawl.Key)
 		}
 		switch pattern, excluded := v.exclude.Match(target); {
 		case excluded:

@@ -79,7 +79,7 @@ func (r *reader) readRuleFile(ctx context.Context, file store.RuleFile) (store.H
 	if response == nil {
 		return r.refuseRuleFile(ctx, file, u, refusal)
 	}
-	return store.Hold{}, r.finish(ctx, response, r.ruleFileAnswer(file, response), r.closeRuleFile(file, "the store did not take it"))
+	return store.Hold{}, r.conclude(ctx, response, r.ruleFileAnswer(file, response), r.closeRuleFile(file, "the store did not take it"))
 }
 
 func (r *reader) permitTDMRep(ctx context.Context, u weburl.URL, hops int) (store.Hold, error) {

@@ -3,11 +3,13 @@ package crawl
 import (
 	"context"
 	"errors"
+	"fmt"
 	"mime"
 	"net/http"
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/sitemap"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -23,6 +25,11 @@ const (
 	jsonLDType = "application/ld+json"
 	// maxAttempts bounds the requests for one item, whatever their causes.
 	maxAttempts = 12
+	// retryStreak is the row of failures at which retries that were put off are
+	// dropped. They come back to back, and would make a sound host look down.
+	retryStreak = 2
+	// maxUnsent is how many permits in a row may run out before a turn fails.
+	maxUnsent = 5
 )
 
 var accept = map[store.Kind]string{
@@ -35,7 +42,9 @@ var accept = map[store.Kind]string{
 // visit is one request for an item, and what comes of it.
 type visit struct {
 	*reader
-	item store.Item
+	item   store.Item
+	site   profile.Site
+	recipe Recipe
 	// owner is the share that gets the links: another host's, for its sitemap.
 	owner       store.Share
 	conditional bool
@@ -44,7 +53,14 @@ type visit struct {
 
 // visit requests an item that has passed permit. It returns the gate's refusal, if any.
 func (r *reader) visit(ctx context.Context, item store.Item) (store.Hold, error) {
-	v := &visit{reader: r, item: item, owner: r.Share}
+	if item.Failed != "" && r.Host.Failures >= retryStreak && item.Kind != store.Interface {
+		return store.Hold{Reason: item.Failed, Detail: "not tried again, since the host's last requests failed too"}, nil
+	}
+	if item.StandsIn() && item.Page.Key != "" && item.Page.Parent != item.Parent {
+		item.Parent = "" // it is known as a page in its own right, or from another source
+	}
+	v := &visit{reader: r, item: item, site: r.siteOf(item), owner: r.Share}
+	v.recipe = r.recipeFor(v.site)
 	if item.Owner != 0 {
 		var err error
 		if v.owner, err = r.store.Share(ctx, item.Owner); err != nil {
@@ -54,7 +70,7 @@ func (r *reader) visit(ctx context.Context, item store.Item) (store.Hold, error)
 			return store.Hold{Reason: reason.OverBudget, Detail: "no room for a further sitemap's pages"}, nil
 		}
 	}
-	if item.Kind == store.Interface && r.site.Interface == nil {
+	if item.Kind == store.Interface && v.site.Interface == nil {
 		return store.Hold{Reason: reason.Excluded, Detail: "the profile no longer has this interface"}, nil
 	}
 	var links []link
@@ -71,18 +87,32 @@ func (r *reader) visit(ctx context.Context, item store.Item) (store.Hold, error)
 	}
 	v.response = response
 	keep := v.answer(ctx, links)
-	if err := r.finish(ctx, response, keep, v.settleUnread); err != nil {
+	if err := r.conclude(ctx, response, keep, v.settleUnread); err != nil {
 		return store.Hold{}, err
 	}
 	r.turn.probe.note(item.URL, response.Status, response.Outcome, response.Detail)
 	return store.Hold{}, nil
 }
 
+// conclude is finish, but fails once the store is too slow for anything to be
+// sent. The item stays queued, and the turn is tried again after a pause.
+func (r *reader) conclude(ctx context.Context, response *fetch.Response, keep, planB func(*store.Tx)) error {
+	err := r.finish(ctx, response, keep, planB)
+	if response.Outcome != reason.NotSent {
+		return err
+	}
+	// If the store fails here, so does the next request.
+	if unsent, _ := r.store.Unsent(ctx, response.Lease.URL.Host(), maxUnsent); unsent == maxUnsent {
+		return fmt.Errorf("the store is too slow: %d permits in a row took over %s, so nothing was sent", maxUnsent, store.SendWindow)
+	}
+	return err
+}
+
 // canRevalidate reports whether a 304 would leave nothing to be desired.
 func (v *visit) canRevalidate() bool {
 	page := v.item.Page
 	return v.turn.probe == nil && len(page.ETag)+len(page.LastModified) > 0 && page.Reader == v.recipe.print &&
-		(page.Kind == v.item.Kind || page.Kind == store.Sitemap && v.item.Seed) &&
+		page.Parent == v.item.Parent && (page.Kind == v.item.Kind || page.Kind == store.Sitemap && v.item.Seed) &&
 		(page.HasLinks || !v.wantsLinks() || page.Outcome.Forbids() && page.Outcome != reason.NoIndex) &&
 		(page.RereadAt.IsZero() || v.now().Before(page.RereadAt))
 }
@@ -172,9 +202,13 @@ func (v *visit) retry(attempts int, last bool) func(*store.Tx) {
 	if v.item.Attempts+1 >= attempts || v.response.GaveUp() || v.turn.probe != nil {
 		return v.settleUnread
 	}
+	var failed reason.Reason
+	if last {
+		failed = v.response.Outcome
+	}
 	return func(t *store.Tx) {
 		v.reordered = true
-		t.Again(v.Share, v.item, last)
+		t.Again(v.Share, v.item, failed)
 	}
 }
 
@@ -192,7 +226,7 @@ func (v *visit) settleUnread(t *store.Tx) {
 		if outcome == reason.Gone {
 			v.item.Page = store.Page{}
 		}
-		t.FlagPage(v.item, strings.TrimSuffix("the interface gave nothing: "+outcome.Explain()+": "+v.response.Detail, ": "))
+		t.FlagPage(v.item, v.recipe.print, strings.TrimSuffix("the interface gave nothing: "+outcome.Explain()+": "+v.response.Detail, ": "))
 	}
 }
 

@@ -29,7 +29,8 @@ func (r *Response) judge(conduct profile.Conduct, attempts int) {
 	// A rule file read between two attempts ends the streak, but earns no further retries.
 	before.Throttles = max(before.Throttles, attempts)
 	r.Streaks = store.Streaks{Cooldowns: before.Cooldowns}
-	r.wait(header.RateLimit(r.Header, r.Ended), "RateLimit")
+	reset := header.RateLimit(r.Header, r.Ended)
+	r.wait(reset, "RateLimit")
 	retryAfter, asked := header.RetryAfter(r.Header, r.Ended)
 	if asked && r.Outcome != reason.OK && r.Outcome != reason.NotModified {
 		r.wait(retryAfter, "Retry-After")
@@ -52,6 +53,9 @@ func (r *Response) judge(conduct profile.Conduct, attempts int) {
 		r.giveUp(conduct, true, "a challenge")
 	case r.Streaks.Refusals >= patience:
 		r.giveUp(conduct, true, "five refusals in a row")
+	case reset > conduct.MaxWait.Std() && reset == r.Wait && r.Streaks == store.Streaks{Cooldowns: before.Cooldowns}:
+		// To use up a quota is no fault, so it neither lengthens nor repeats a cooldown.
+		r.Cooldown, r.Wait = min(reset, profile.MaxCooldown), 0
 	case r.Wait > conduct.MaxWait.Std():
 		r.giveUp(conduct, false, r.Why)
 	case throttled && (conduct.OnThrottle == profile.Stop || r.Streaks.Throttles > conduct.Retries):

@@ -86,13 +86,23 @@ func (t *Tx) SaveContent(page Page, isNew bool, content Content) Saved {
 	for i, record := range content.Records {
 		claims[i] = record.claim
 	}
-	t.saveRecords(page, t.match(recordTable, page, isNew, claims, content, &saved), content)
 	offers := slices.Concat(content.Offers, content.Unpriced)
-	claims = make([]claim, len(offers))
+	offerClaims := make([]claim, len(offers))
 	for i, o := range offers {
-		claims[i] = offerClaim(o)
+		offerClaims[i] = offerClaim(o)
 	}
-	priced, stored := len(content.Offers), t.match(offerTable, page, isNew, claims, content, &saved)
+	var holders []string
+	if !isNew {
+		holders = append(holders, page.Key)
+	}
+	replaced := t.replacedBy(page, isNew, claims, offerClaims)
+	for _, earlier := range replaced {
+		if earlier.HasData {
+			holders = append(holders, earlier.Key)
+		}
+	}
+	t.saveRecords(page, t.match(recordTable, page, holders, claims, content, &saved), content)
+	priced, stored := len(content.Offers), t.match(offerTable, page, holders, offerClaims, content, &saved)
 	kept := priced
 	for i := priced; i < len(offers); i++ {
 		if stored[i].page != "" {
@@ -102,15 +112,19 @@ func (t *Tx) SaveContent(page Page, isNew bool, content Content) Saved {
 	}
 	content.Offers = offers[:kept]
 	t.saveOffers(page, stored[:kept], content)
+	for _, earlier := range replaced {
+		t.retire(earlier)
+	}
 	return saved
 }
 
-// match pairs a reading's items with stored facts, deals with the facts left
-// over, and returns a fact for each item. A new one has only id and name.
-func (t *Tx) match(table factTable, page Page, isNew bool, claims []claim, content Content, saved *Saved) []fact {
+// match pairs a reading's items with the facts of the pages in holders, deals
+// with the facts left over, and returns a fact for each item. A new one has only
+// id and name.
+func (t *Tx) match(table factTable, page Page, holders []string, claims []claim, content Content, saved *Saved) []fact {
 	var stored []fact
-	if !isNew {
-		stored = t.facts(table, `f.page = ?`, page.Key)
+	for _, key := range holders {
+		stored = append(stored, t.facts(table, `f.page = ?`, key)...)
 	}
 	own := len(stored)
 	if page.Kind == Interface {
@@ -158,30 +172,4 @@ func (t *Tx) removeFact(table factTable, f fact, why reason.Reason) {
 	if f.published {
 		t.addChange(Withdrawn, table, f, f.url, why, "")
 	}
-}
-
-// interfaceStart returns the key of the first page of page's interface.
-func interfaceStart(page Page) string {
-	if page.Parent != "" {
-		return page.Parent
-	}
-	return page.Key
-}
-
-// EndInterface withdraws what a whole pass over an interface, begun at since,
-// no longer listed. last is its final page.
-func (t *Tx) EndInterface(last Page, since time.Time) {
-	const unreached = ` WHERE parent = ? AND parent <> '' AND checked_at < ?`
-	start := interfaceStart(last)
-	// A page that passes no longer reach, such as yesterday's signed URL, stays
-	// only if the feed has entries of it, which a later withdrawal must find.
-	t.exec(`DELETE FROM pages`+unreached+` AND NOT has_data AND NOT has_links
-		AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.host = pages.host AND c.page = pages.key)`, start, since)
-	for _, table := range factTables {
-		for _, gone := range t.facts(table, `(p.key = ? OR p.parent = ? AND p.parent <> '') AND (f.missing OR p.checked_at < ?)`, start, start, since) {
-			t.removeFact(table, gone, "")
-		}
-	}
-	t.exec(`DELETE FROM page_links WHERE page IN (SELECT key FROM pages`+unreached+`)`, start, since)
-	t.exec(`UPDATE pages SET has_data = FALSE, has_links = FALSE, etag = NULL, last_modified = NULL, problem = ''`+unreached, start, since)
 }

@@ -67,6 +67,8 @@ type Trail struct {
 	Parent string `json:"parent,omitempty"`
 	// Owner is the share whose robots.txt named a sitemap, and which gets its URLs.
 	Owner int64 `json:"owner,omitempty"`
+	// Failed is how the last attempt ended, if the next was put off.
+	Failed reason.Reason `json:"failed,omitempty"`
 }
 
 // Notes are what the summary says about a page.
@@ -100,14 +102,16 @@ func (s *Store) Next(ctx context.Context, share Share, n int) (items []Item, err
 type queued struct {
 	depth   int
 	waiting bool
+	kind    Kind
+	trail   Trail
 }
 
 func (t *Tx) queuedAmong(share Share, keys []string) map[string]queued {
 	known := make(map[string]queued, len(keys))
-	for scan := range t.rows(`SELECT key, depth, outcome = '' FROM frontier WHERE share = ? AND key IN (?)`, share.ID, keys) {
+	for scan := range t.rows(`SELECT key, depth, outcome = '', kind, trail FROM frontier WHERE share = ? AND key IN (?)`, share.ID, keys) {
 		var key string
 		var q queued
-		scan(&key, &q.depth, &q.waiting)
+		scan(&key, &q.depth, &q.waiting, &q.kind, asJSON{&q.trail})
 		known[key] = q
 	}
 	return known
@@ -170,6 +174,12 @@ func (t *Tx) promote(share Share, key string, q queued, item Item) (changed int)
 		t.exec(`UPDATE frontier SET place = ? WHERE share = ? AND key = ? AND place > ? AND attempts = 0`, turn, share.ID, key, turn)
 		changed = 1
 	}
+	if q.kind == HTMLPage && q.trail.Parent != "" && q.trail.Parent != item.Parent {
+		t.standAlone(share, key, q.trail)
+	}
+	if item.StandsIn() {
+		item.Parent = "" // something else led here first
+	}
 	if q.waiting && item.Family != "" {
 		t.exec(`UPDATE frontier SET trail = ? WHERE share = ? AND key = ? AND trail = ''`, asJSON{item.Trail}, share.ID, key)
 	}
@@ -212,10 +222,12 @@ func (t *Tx) Skip(share Share, item Item, why reason.Reason, detail string) {
 	t.Log(share.decision(item, why, detail))
 }
 
-// Again leaves an item on the frontier for another attempt, at once or last.
-func (t *Tx) Again(share Share, item Item, last bool) {
-	t.exec(`UPDATE frontier SET attempts = attempts + 1, place = CASE WHEN ? THEN ? ELSE place END WHERE share = ? AND key = ?`,
-		last, place(Retry, item.Depth, 0), share.ID, PageKey(item.URL))
+// Again leaves an item on the frontier for another attempt: at once or, given
+// how it failed, last.
+func (t *Tx) Again(share Share, item Item, failed reason.Reason) {
+	item.Failed = failed
+	t.exec(`UPDATE frontier SET attempts = attempts + 1, trail = ?, place = CASE WHEN ? THEN ? ELSE place END WHERE share = ? AND key = ?`,
+		asJSON{item.Trail}, failed != "", place(Retry, item.Depth, 0), share.ID, PageKey(item.URL))
 }
 
 func (s Share) decision(item Item, why reason.Reason, detail string) Decision {

@@ -19,6 +19,7 @@ type Page struct {
 	Kind Kind
 	// Family is the key of the page's first address, or its interface's start.
 	Family string
+	// Parent is the key of the page that this one's data stands and falls with.
 	Parent string
 	// CrawlKey and Depth say where the last crawl found the page.
 	CrawlKey string
@@ -27,7 +28,8 @@ type Page struct {
 	HasData  bool
 
 	ETag, LastModified []byte
-	// Reader stands for the extractor and settings that the page was read with.
+	// Reader stands for the extractor and settings that the page was read
+	// with, and ends in a SiteMark.
 	Reader string
 	// RereadAt is when the same bytes would give other offers.
 	RereadAt time.Time
@@ -102,9 +104,9 @@ func (t *Tx) ForgetValidators(key string) {
 }
 
 // FlagPage notes that a page could not be used. Its data stays, unconfirmed.
-func (t *Tx) FlagPage(item Item, problem string) {
+func (t *Tx) FlagPage(item Item, reader, problem string) {
 	if item.Page.Key == "" {
-		t.SavePage(Page{Key: PageKey(item.URL), URL: item.URL, Kind: item.Kind, Parent: item.Parent, Outcome: reason.Unreadable, Problem: problem}, "")
+		t.SavePage(Page{Key: PageKey(item.URL), URL: item.URL, Kind: item.Kind, Parent: item.Parent, Reader: reader, Outcome: reason.Unreadable, Problem: problem}, "")
 		return
 	}
 	t.exec(`UPDATE pages SET problem = ?, etag = NULL, last_modified = NULL WHERE key = ?`, shorten(problem), item.Page.Key)
@@ -125,11 +127,13 @@ type PastPage struct {
 	CheckedAt time.Time
 }
 
-// PastPages returns the HTML pages of a host, shallow ones first.
+// PastPages returns the HTML pages of a host, shallow ones first. A stand-in's
+// data counts as its source's.
 func (s *Store) PastPages(ctx context.Context, host string) (pages []PastPage, err error) {
 	err = s.read(ctx, func(t *Tx) {
-		for scan := range t.rows(`SELECT url, crawl_key, depth, has_data OR alternate <> '', checked_at FROM pages
-			WHERE host = ? AND kind = 'page' ORDER BY depth, key`, host) {
+		for scan := range t.rows(`SELECT url, crawl_key, depth, parent = '' AND (has_data OR alternate <> '' OR EXISTS
+			(SELECT 1 FROM pages c WHERE c.parent = pages.key AND c.parent <> '' AND (c.has_data OR c.alternate <> ''))), checked_at
+			FROM pages WHERE host = ? AND kind = 'page' ORDER BY depth, key`, host) {
 			var p PastPage
 			scan(&p.URL, &p.CrawlKey, &p.Depth, &p.HasData, &p.CheckedAt)
 			pages = append(pages, p)

@@ -133,15 +133,26 @@ func (t *Tx) Sitemaps(share Share) (n int) {
 
 // HandOver makes an item the work of its own host, which is not from's. The
 // host is adopted with from's scope, or else is a guest unless the crawl is on
-// it anyway. Private addresses stay closed to all but the hosts of seeds.
+// it anyway. Its own site entry goes before from's. Private addresses stay
+// closed to all but the hosts of seeds.
 func (t *Tx) HandOver(from Share, item Item, adopt bool) {
 	host, scope := item.URL.Host(), from.Scope
 	existing := t.share(`crawl = ? AND host = ?`, from.Crawl, host)
 	scope.AllowPrivate, scope.Guest = existing.Scope.AllowPrivate, !adopt
 	if existing.ID == 0 || existing.Scope.Guest && adopt {
+		if site := t.profile().IndexSites().For(item.URL); site.Name != "" && item.Kind == HTMLPage {
+			scope.Site = site.Name
+		}
 		existing = t.openShare(from.Crawl, host, scope)
 	}
 	t.EnqueueAndWake(existing, []Item{item})
+}
+
+// SiteHas reports whether the share of another site entry, in the same crawl
+// and on the same host, has queued a URL.
+func (t *Tx) SiteHas(share Share, site string, u weburl.URL) bool {
+	return t.row(`SELECT f.key FROM shares s JOIN frontier f ON f.share = s.id WHERE s.crawl = ? AND s.host = ? AND s.name = ? AND f.key = ?`,
+		share.Crawl, share.Host, Scope{Site: site}.name(), PageKey(u))(new(string))
 }
 
 // EnqueueAndWake is Enqueue for a share that another host's reader fills.
