@@ -30,7 +30,7 @@ func TestOptOutsAtOnceBringNoSeedOrScheduleBack(t *testing.T) {
 		seeds = append(seeds, seed)
 	}
 	for _, id := range []string{"kept", "cancelled"} {
-		_, err := s.SaveSchedule(t.Context(), store.Schedule{ID: id, Every: time.Hour, Order: store.Order{Seeds: seeds}})
+		_, err := s.SetUp(t.Context(), store.Setup{Schedules: []store.Schedule{{ID: id, Every: time.Hour, Order: store.Order{Seeds: seeds}}}})
 		require.NoError(t, err)
 	}
 	var group errgroup.Group

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -8,6 +9,8 @@ import (
 	"github.com/galateo-crawler/galateo/internal/crawl"
 	"github.com/galateo-crawler/galateo/internal/fetch"
 	"github.com/galateo-crawler/galateo/internal/output"
+	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -15,6 +18,7 @@ type checkCommand struct {
 	URL          string `arg:""`
 	Save         string `placeholder:"FILE" help:"Keep the page if it is permitted, for writing rules."`
 	AllowPrivate bool   `help:"Admit a private or loopback address."`
+	FromHere     bool   `help:"Confirm that this machine sends from one of the profile's published addresses."`
 }
 
 func (*checkCommand) Help() string {
@@ -38,12 +42,23 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return usageError("%s: %w", weburl.Redact(c.URL), err)
 	}
-	p, err := s.profileInForce(false)
+	p, err := s.profileToRead()
+	if err == nil {
+		err = s.open(true)
+	}
+	if err == nil {
+		err = c.checkPlace(s, p.Network)
+	}
 	if err != nil {
 		return err
 	}
 	gate := fetch.NewGate(s.store, s.home.KeyFile)
 	if err := gate.Ready(s.ctx, p); err != nil {
+		return err
+	}
+	if _, err := s.setUp(p, store.Setup{OnlyFirst: true}); errors.Is(err, store.ErrOtherProfile) {
+		return usageError("%w: run `starter profile apply %s` first, or check without that file", err, s.profileFile)
+	} else if err != nil {
 		return err
 	}
 	probe, err := crawl.New(s.store, gate).Check(s.ctx, u, c.AllowPrivate)
@@ -57,4 +72,17 @@ func (c *checkCommand) Run(s *session) error {
 		return fmt.Errorf("nothing is saved: %s", probe.Reason.Explain())
 	}
 	return os.WriteFile(c.Save, probe.Body, 0o644)
+}
+
+// checkPlace keeps the bot's name from turning up at an address that it has not
+// published. A check always sends from this machine.
+func (c *checkCommand) checkPlace(s *session, network profile.Network) error {
+	if c.FromHere || len(network.PublishedAddresses) == 0 || len(network.SourceAddresses) > 0 || network.Proxy != "" {
+		return nil
+	}
+	_, hadWorkers, err := s.store.Workers(s.ctx)
+	if err == nil && (s.home.OutsideTemporal || hadWorkers && !s.store.IsLocal()) {
+		return usageError("a check sends from this machine, and the bot's requests come from its published addresses: run it where a worker runs, with --from-here")
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/fetch"
 	"github.com/galateo-crawler/galateo/internal/node"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/seedfile"
@@ -59,11 +61,11 @@ func (c *crawlCommand) Run(s *session) error {
 	if order.Seeds, err = c.readSeeds(); err != nil {
 		return err
 	}
-	p, err := s.profileInForce(false)
+	p, err := s.profileToRead()
 	if err != nil {
 		return err
 	}
-	schedules := c.schedules(p, order)
+	setup := store.Setup{Schedules: c.schedules(p, order)}
 	if len(order.Seeds) == 0 {
 		for _, site := range p.Sites {
 			order.Seeds = append(order.Seeds, site.URLs()...)
@@ -75,6 +77,9 @@ func (c *crawlCommand) Run(s *session) error {
 	case !p.Bot.MayReachPublic() && !c.AllowPrivate:
 		return usageError("%s may not reach public hosts without someone who answers for it: set bot.contact in the profile", p.Bot.Token)
 	}
+	if err := s.open(true); err != nil {
+		return err
+	}
 	workers, hadWorkers, err := s.store.Workers(s.ctx)
 	if err != nil {
 		return err
@@ -83,14 +88,32 @@ func (c *crawlCommand) Run(s *session) error {
 		return errors.New("--detach needs a running worker, and this store has none: start `worker` first")
 	}
 	// Where workers have their place, requests leave from them and not from here.
-	n, err := s.startNode(s.home.OutsideTemporal && (hadWorkers || len(p.Network.PublishedAddresses) > 0))
+	part := node.Options{ClientOnly: s.home.OutsideTemporal && (hadWorkers || len(p.Network.PublishedAddresses) > 0), OneOff: c.Every == 0}
+	if !part.ClientOnly && s.profileFile != "" {
+		if err := fetch.NewGate(s.store, s.home.KeyFile).Ready(s.ctx, p); err != nil {
+			return err
+		}
+	}
+	if part.OneOff {
+		setup.KeepOrders, setup.Reading = true, order.Seeds
+	}
+	since, err := s.store.Now(s.ctx)
+	if err != nil {
+		return err
+	}
+	// A command that is refused changes nothing, so every check comes before this.
+	schedules, err := s.setUp(p, setup)
+	if err != nil {
+		return err
+	}
+	n, err := s.startNode(part)
 	if err != nil {
 		return err
 	}
 	if c.Every > 0 {
-		err = s.repeat(n, schedules, workers == 0)
+		err = s.repeat(n, schedules, since, workers == 0)
 	} else {
-		err = s.crawlOnce(n, crawl.Lay(p, order), schedules, c.Detach)
+		err = s.crawlOnce(n, crawl.Lay(p, order), c.Detach)
 	}
 	return errors.Join(n.Stop(), err)
 }
@@ -137,48 +160,43 @@ func openInput(path string) (*os.File, error) {
 }
 
 // schedules returns what the command repeats: its seeds, or else each site that
-// has an interval.
+// has an interval. Without --every, the flags are for this crawl alone, but for
+// those that a local site cannot be read without.
 func (c *crawlCommand) schedules(p *profile.Profile, order store.Order) (list []store.Schedule) {
-	if len(order.Seeds) > 0 {
-		if c.Every > 0 {
-			list = append(list, store.Schedule{ID: "s-" + crawl.Lay(p, order).Key[:12], Every: c.Every.Std(), Order: order})
-		}
-		return list
+	switch {
+	case len(order.Seeds) > 0 && c.Every > 0:
+		return []store.Schedule{store.ScheduleOf(order, c.Every.Std())}
+	case len(order.Seeds) > 0:
+		return nil
+	case c.Every == 0 && c.AllowPrivate:
+		order = store.Order{AllowPrivate: true, Pace: c.Pace}
+	case c.Every == 0:
+		order = store.Order{}
 	}
 	for _, site := range p.Sites {
-		every := site.Every
-		if every == 0 {
-			every = c.Every
-		}
-		if order.Seeds = site.URLs(); every > 0 {
-			list = append(list, store.Schedule{ID: "s-" + store.Digest(site.Name)[:12], Site: site.Name, Every: every.Std(), Order: order})
+		if every := cmp.Or(site.Every, c.Every); every > 0 {
+			list = append(list, store.ScheduleOfSite(site, order, every.Std()))
 		}
 	}
 	return list
 }
 
-func (s *session) startNode(clientOnly bool) (*node.Node, error) {
+// startNode starts a node that plays the given part.
+func (s *session) startNode(part node.Options) (*node.Node, error) {
 	// A closed pipe must end the crawl in good order, not kill the process.
 	signal.Ignore(syscall.SIGPIPE)
-	return node.Start(s.ctx, node.Options{
-		Home: s.home, Store: s.store, ClientOnly: clientOnly, Slots: node.DefaultSlots, Grace: 3 * time.Second,
-		Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)), TemporalLogger: slog.New(slog.DiscardHandler),
-	})
+	part.Home, part.Store, part.Slots, part.Grace = s.home, s.store, node.DefaultSlots, 3*time.Second
+	part.Logger, part.TemporalLogger = slog.New(slog.NewTextHandler(os.Stderr, nil)), slog.New(slog.DiscardHandler)
+	return node.Start(s.ctx, part)
 }
 
-func (s *session) crawlOnce(n *node.Node, laid store.NewCrawl, schedules []store.Schedule, detach bool) error {
+func (s *session) crawlOnce(n *node.Node, laid store.NewCrawl, detach bool) error {
 	laid.Foreground = !detach
 	begun, continued, err := s.store.BeginCrawl(s.ctx, laid)
 	if err != nil {
 		return err
 	}
 	n.Nudge()
-	for i := range schedules {
-		schedules[i].LastRun = begun.StartedAt
-	}
-	if _, err := s.saveSchedules(schedules); err != nil {
-		return err
-	}
 	if detach {
 		say("A worker runs the crawl; `starter status` shows how it goes.")
 		return printList(s, crawlColumns, []store.Crawl{begun})
@@ -194,32 +212,9 @@ func (s *session) crawlOnce(n *node.Node, laid store.NewCrawl, schedules []store
 	return s.follow(n, begun, s.recordPrinter())
 }
 
-func (s *session) saveSchedules(schedules []store.Schedule) (saved []store.Schedule, err error) {
-	for _, schedule := range schedules {
-		kept, err := s.store.SaveSchedule(s.ctx, schedule)
-		if err != nil {
-			return nil, err
-		}
-		if kept.Cancelled {
-			say("No schedule for %s: it is opted out.", schedule.Seeds[0])
-			continue
-		}
-		say("Schedule %s repeats %s every %s while a worker runs; `starter cancel %[1]s` ends it.", kept.ID, kept.Seeds[0], profile.Duration(kept.Every))
-		saved = append(saved, kept)
-	}
-	return saved, nil
-}
-
-// repeat stores the schedules. In the foreground it then stands in for a worker,
-// and prints each run until they are cancelled.
-func (s *session) repeat(n *node.Node, schedules []store.Schedule, foreground bool) error {
-	since, err := s.store.Now(s.ctx)
-	if err == nil {
-		schedules, err = s.saveSchedules(schedules)
-	}
-	if n.Nudge(); err != nil {
-		return err
-	}
+// repeat lists the stored schedules. In the foreground it stands in for a worker
+// instead, and prints each run since a time until they are cancelled.
+func (s *session) repeat(n *node.Node, schedules []store.Schedule, since time.Time, foreground bool) error {
 	if len(schedules) == 0 {
 		return exitError{errors.New("every seed is opted out"), exitNothingRead}
 	}

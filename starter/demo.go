@@ -55,7 +55,7 @@ func (c *demoCommand) Run(s *session) error {
 	if err := s.store.ApplyProfile(s.ctx, p, false); err != nil {
 		return err
 	}
-	n, err := s.startNode(false)
+	n, err := s.startNode(node.Options{})
 	if err != nil {
 		return err
 	}

@@ -25,23 +25,11 @@ func (s *session) recordPrinter() *output.Printer[store.Record] {
 // follow keeps a foreground crawl running and prints its records, progress and
 // summary. If it fails or is interrupted, the crawl is suspended.
 func (s *session) follow(n *node.Node, crawl store.Crawl, printer *output.Printer[store.Record]) error {
-	holding, release := context.WithCancel(s.ctx)
-	released := make(chan struct{})
-	go func() {
-		defer close(released)
-		// Apart from printing, which a slow reader of the output may hold up.
-		for ticker := time.Tick(time.Second); holding.Err() == nil; {
-			_ = s.store.HoldCrawl(holding, crawl.ID) // watch reports a store that stays down
-			select {
-			case <-ticker:
-			case <-holding.Done():
-			}
-		}
-	}()
+	// Apart from printing, which a slow reader of the output may hold up.
+	release := s.store.KeepHolding(s.ctx, crawl.ID)
 	before := printer.Rows
 	ended, err := s.watch(n, crawl, printer)
 	release()
-	<-released
 	if err == nil {
 		return s.summarise(ended, printer.Rows-before)
 	}
@@ -119,10 +107,13 @@ func (s *session) followSchedules(n *node.Node, schedules []store.Schedule, sinc
 		if err == nil {
 			err = cmp.Or(s.store.DiskError(), s.pause(n))
 		}
-		if s.ctx.Err() != nil {
-			break
-		} else if err != nil {
-			return err
+		select {
+		case <-s.ctx.Done():
+			live = false // Ctrl-C is how this command ends, whatever it broke off
+		default:
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil

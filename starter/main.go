@@ -34,7 +34,7 @@ Data goes to standard output, progress to standard error. The store is in GALATE
 Exit status: 0 done, 1 failed, 2 wrong usage or profile, 3 no page could be read.`
 
 type commands struct {
-	ProfileFile string           `name:"profile" env:"GALATEO_PROFILE" placeholder:"FILE" help:"The bot's profile. Commands that send requests put it in force."`
+	ProfileFile string           `name:"profile" env:"GALATEO_PROFILE" placeholder:"FILE" help:"The bot's profile. 'crawl' puts it in force."`
 	Format      output.Format    `placeholder:"jsonl|csv|table" help:"Default: a table on a terminal, else JSON Lines."`
 	Version     kong.VersionFlag `help:"Print the version."`
 

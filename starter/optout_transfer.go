@@ -74,6 +74,9 @@ func (c *optOutImportCommand) Run(s *session) error {
 			}
 		}
 	}
+	if lines.Err() == nil && len(entries)+bad == 0 {
+		return errors.New("nothing is imported: the file holds no entries. Unless the register was empty, its export failed")
+	}
 	if err := errors.Join(lines.Err(), c.open(s)); err != nil {
 		return err
 	}

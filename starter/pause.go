@@ -22,7 +22,7 @@ func (c *pauseCommand) Run(s *session) error {
 		return err
 	}
 	time.Sleep(store.SendWindow) // a request that was admitted just before
-	say("%s gets no request until `starter resume %[1]s`. Store: %s", c.Host, s.store.Name())
+	say("%s gets no request until `starter resume %[1]s`; its subdomains are not held. Store: %s", c.Host, s.store.Name())
 	return nil
 }
 

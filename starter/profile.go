@@ -1,6 +1,10 @@
 package main
 
-import "os"
+import (
+	"os"
+
+	"github.com/galateo-crawler/galateo/internal/store"
+)
 
 type profileCommand struct {
 	Apply profileApplyCommand `cmd:"" help:"Put a profile in force, for running crawls too."`
@@ -14,7 +18,10 @@ type profileApplyCommand struct {
 
 func (c *profileApplyCommand) Run(s *session) error {
 	s.profileFile = c.File
-	p, err := s.profileInForce(c.Rename)
+	p, err := s.profileToRead()
+	if err == nil {
+		_, err = s.setUp(p, store.Setup{Rename: c.Rename})
+	}
 	if err != nil {
 		return err
 	}

@@ -65,16 +65,34 @@ func (s *session) profileToRead() (*profile.Profile, error) {
 	return s.store.Profile(s.ctx)
 }
 
-// profileInForce opens the store, new if need be, and applies the given profile.
-func (s *session) profileInForce(rename bool) (*profile.Profile, error) {
-	p, err := s.profileToRead()
-	if err == nil {
-		err = s.open(true)
+// setUp opens the store, new if need be, and carries out the setup together
+// with p, if that came from a file. It says what became of the schedules, and
+// returns those of the setup that stand.
+func (s *session) setUp(p *profile.Profile, setup store.Setup) (saved []store.Schedule, err error) {
+	if s.profileFile != "" {
+		setup.Profile = p
 	}
-	if err == nil && s.profileFile != "" {
-		err = s.store.ApplyProfile(s.ctx, *p, rename)
+	if err := s.open(true); err != nil {
+		return nil, err
 	}
-	return p, err
+	news, err := s.store.SetUp(s.ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	for _, ended := range news.Ended {
+		say("Schedule %s has ended: the profile no longer repeats the site %s.", ended.ID, ended.Site)
+	}
+	for i, schedule := range news.Saved {
+		if schedule.Cancelled {
+			say("No schedule for %s: it is opted out.", setup.Schedules[i].Seeds[0])
+		} else {
+			saved = append(saved, schedule)
+		}
+	}
+	for _, schedule := range append(news.Added, saved...) {
+		say("Schedule %s repeats %s every %s while a worker runs; `starter cancel %[1]s` ends it.", schedule.ID, schedule.Seeds[0], profile.Duration(schedule.Every))
+	}
+	return saved, nil
 }
 
 func (s *session) outputFormat() output.Format {

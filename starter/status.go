@@ -13,7 +13,7 @@ import (
 
 type statusCommand struct {
 	Host  hostName `arg:"" optional:"" help:"Only this host."`
-	Check bool     `help:"Exit with 1 if something needs a person: a missed run, a blocked or paused host, a broken rule, a held or stale offer."`
+	Check bool     `help:"Exit with 1 if something needs a person: a missed run, a failed, blocked or paused host, a broken rule, a held or stale offer."`
 	All   bool     `help:"List all hosts, also where there are more than 100."`
 }
 

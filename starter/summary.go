@@ -77,6 +77,12 @@ func findings(a store.Attention) (rows []statusRow) {
 	if len(a.PausedHosts) > 0 {
 		add(problemRow, "hosts", "paused", "Paused until `starter resume` or an opt-out: %s.", some(a.PausedHosts))
 	}
+	for _, failed := range a.FailedHosts[:min(len(a.FailedHosts), mostListed)] {
+		add(problemRow, failed.Host, "failed", "In the last crawl of %s, %s.", failed.Host, failed.Why)
+	}
+	if more := len(a.FailedHosts) - mostListed; more > 0 {
+		add(problemRow, "hosts", "failed", "The last crawl failed on %d more.", more)
+	}
 	for _, page := range a.BrokenPages[:min(len(a.BrokenPages), mostListed)] {
 		add(problemRow, page.URL, "broken", "%s: %s.", page.URL, page.Problem)
 	}

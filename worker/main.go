@@ -83,11 +83,7 @@ func (f *flags) run(ctx context.Context) error {
 	}
 	defer s.Close()
 	if f.Profile != "" {
-		p, err := profile.Load(f.Profile)
-		if err == nil {
-			err = s.ApplyProfile(ctx, p, false)
-		}
-		if err != nil {
+		if err := applyProfile(ctx, s, f.Profile, logger); err != nil {
 			return err
 		}
 	}
@@ -119,4 +115,22 @@ func (f *flags) run(ctx context.Context) error {
 	case <-n.Done():
 	}
 	return n.Stop()
+}
+
+func applyProfile(ctx context.Context, s *store.Store, file string, logger *slog.Logger) error {
+	p, err := profile.Load(file)
+	if err != nil {
+		return err
+	}
+	news, err := s.SetUp(ctx, store.Setup{Profile: &p})
+	if err != nil {
+		return err
+	}
+	for _, added := range news.Added {
+		logger.Info("schedule added", "id", added.ID, "site", added.Site, "every", profile.Duration(added.Every).String())
+	}
+	for _, ended := range news.Ended {
+		logger.Warn("schedule ended: the profile no longer repeats its site", "id", ended.ID, "site", ended.Site)
+	}
+	return nil
 }

@@ -59,7 +59,7 @@ func (m *metrics) Collect(values chan<- prometheus.Metric) {
 	values <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 1)
 	for what, n := range map[string]int{
 		"blocked_hosts": len(a.BlockedHosts), "paused_hosts": len(a.PausedHosts), "broken_pages": len(a.BrokenPages),
-		"held_offers": a.HeldOffers, "stale_offers": a.StaleOffers,
+		"failed_hosts": len(a.FailedHosts), "held_offers": a.HeldOffers, "stale_offers": a.StaleOffers,
 	} {
 		values <- prometheus.MustNewConstMetric(attention, prometheus.GaugeValue, float64(n), what)
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/robots"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -72,14 +74,15 @@ func (p *Probe) note(u weburl.URL, status int, outcome reason.Reason, detail str
 
 // Check takes one URL through every check and, if they pass, requests it, since
 // a page's own reservations show only then. It is paced and logged like any
-// request, and stores no records.
+// request, and stores no records. Crawls on the host stand back meanwhile.
 func (c *Crawler) Check(ctx context.Context, u weburl.URL, allowPrivate bool) (*Probe, error) {
 	p, err := c.store.Profile(ctx)
 	if err != nil {
 		return nil, err
 	}
-	scope := scopeFor(p, p.IndexSites().For(u), store.Order{Depth: new(0), AllowPrivate: allowPrivate})
-	seed := store.Item{URL: u, Kind: store.HTMLPage, Trail: store.Trail{Seed: true}}
+	site := p.IndexSites().For(u)
+	scope := scopeFor(p, site, store.Order{Depth: new(0), AllowPrivate: allowPrivate})
+	seed := store.Item{URL: u, Kind: kindAt(site, u), Trail: store.Trail{Seed: true}}
 	crawl, _, err := c.store.BeginCrawl(ctx, store.NewCrawl{
 		Key: store.Digest("check", u.String(), time.Now().String()), Title: u.String(), Probe: true,
 		Shares: []store.NewShare{{Host: u.Host(), Scope: scope, Seeds: []store.Item{seed}}},
@@ -88,7 +91,9 @@ func (c *Crawler) Check(ctx context.Context, u weburl.URL, allowPrivate bool) (*
 		return nil, err
 	}
 	probe := &Probe{URL: u, id: crawl.ID, rules: map[weburl.URL]robots.Verdict{}}
+	release := c.store.KeepHolding(ctx, crawl.ID)
 	err = c.drive(ctx, crawl.ID, probe)
+	release()
 	if err == nil && (probe.Reason == "" || probe.Reason == reason.Redirected) {
 		// The URL, or the last redirect's target, was refused as it was queued.
 		var sum store.Summary
@@ -102,6 +107,15 @@ func (c *Crawler) Check(ctx context.Context, u weburl.URL, allowPrivate bool) (*
 	return probe, errors.Join(err, c.store.DropCrawl(context.WithoutCancel(ctx), crawl.ID))
 }
 
+// kindAt takes the address of a site's interface for that, whatever the query.
+func kindAt(site profile.Site, u weburl.URL) store.Kind {
+	file := func(u weburl.URL) string { return strings.SplitN(u.String(), "?", 2)[0] }
+	if start, ok := site.InterfaceURL(); ok && file(start) == file(u) {
+		return store.Interface
+	}
+	return store.HTMLPage
+}
+
 // Drive does a crawl's work in this goroutine, without Temporal, one host at a time.
 func (c *Crawler) Drive(ctx context.Context, crawl string) error { return c.drive(ctx, crawl, nil) }
 
@@ -109,6 +123,9 @@ func (c *Crawler) drive(ctx context.Context, crawl string, probe *Probe) error {
 	for {
 		hosts, err := c.store.OpenHosts(ctx, crawl)
 		if err != nil || len(hosts) == 0 {
+			return err
+		}
+		if err := c.approach(ctx, crawl, hosts[0], probe); err != nil {
 			return err
 		}
 		step := Step{Do: ReadRobots}
@@ -130,5 +147,28 @@ func (c *Crawler) drive(ctx context.Context, crawl string, probe *Probe) error {
 			}
 			return nil
 		}
+	}
+}
+
+// approach makes sure that the crawl has work on an open host. A probe renews a
+// hold that has lapsed, and lets a crawl's request in flight end, whose answer
+// it would otherwise make stale.
+func (c *Crawler) approach(ctx context.Context, id, host string, probe *Probe) error {
+	if probe == nil {
+		crawl, err := c.store.Crawl(ctx, id)
+		if err == nil && crawl.State == store.Suspended {
+			err = errors.New("the crawl is suspended")
+		}
+		return err
+	}
+	if err := c.store.HoldCrawl(ctx, id); err != nil {
+		return err
+	}
+	for {
+		work, err := c.store.Work(ctx, host, id)
+		if err != nil || !work.Host.Leased || !work.Now.Before(work.Host.LastEnd) {
+			return err
+		}
+		time.Sleep(50 * time.Millisecond)
 	}
 }

@@ -17,6 +17,9 @@ import (
 // TurnTime is how long a turn goes on starting requests.
 const TurnTime = 30 * time.Second
 
+// probeWait is how long a crawl stands back before it looks whether a check is over.
+const probeWait = time.Second
+
 // Action is what a host's workflow does next.
 type Action string
 
@@ -63,6 +66,8 @@ type Crawler struct {
 	parsing chan struct{}
 	// Count, if set, is told the outcome of each request and each skipped URL.
 	Count func(requested bool, outcome reason.Reason)
+	// LeaveSchedules leaves the runs that fall due to a process that runs schedules.
+	LeaveSchedules bool
 }
 
 // New returns a crawler.
@@ -101,27 +106,43 @@ func (c *Crawler) plan(ctx context.Context, host, probe string) (store.Work, Ste
 		}
 	case status.State == store.Waiting && work.Share.GaveUp == "":
 		step.Wait, step.Why = status.Until.Sub(work.Now), status.WaitsFor
+	case work.Probed:
+		step.State, step.Wait, step.Why = store.Waiting, probeWait, "`starter check`"
 	}
 	return work, step, nil
 }
 
-// Run takes a turn and returns the step after it. Its errors are the store's:
-// nothing that a site sends causes one.
+// Run takes a turn and returns the step after it. Its errors are the store's or
+// the signing key's: nothing that a site sends causes one.
 func (c *Crawler) Run(ctx context.Context, turn Turn) (Step, error) {
 	deadline, requests := time.Now().Add(TurnTime), 0
+	var last *reader
+	defer func() {
+		if last != nil {
+			last.session.Close()
+		}
+	}()
 	for {
 		work, step, err := c.plan(ctx, turn.Host, turn.probe.crawl())
 		step.Requests = requests
-		if err != nil || step.Do == Rest || step.Do == Stop || time.Now().After(deadline) {
+		if err != nil || step.Do == Rest || step.Do == Stop || work.Probed || time.Now().After(deadline) {
 			return step, err
 		}
 		r := newReader(c, turn, work, deadline)
+		if last != nil && last.Profile == r.Profile {
+			r.session = last.session // and with it the connection
+		} else if last != nil {
+			last.session.Close()
+		}
+		last = r
 		err = r.run(ctx)
-		r.session.Close()
 		requests += r.requests
 		if next, ok := errors.AsType[*handBack](err); ok {
 			next.Requests = requests
 			return next.Step, r.endTurn(ctx)
+		}
+		if errors.Is(err, fetch.ErrNoKey) && turn.probe == nil {
+			err = errors.Join(err, c.store.AwaitKey(ctx, turn.Host, work.Crawl.ID, err))
 		}
 		if err != nil && !errors.Is(err, errStale) {
 			return Step{}, err

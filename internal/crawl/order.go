@@ -98,7 +98,7 @@ func (c *Crawler) BeginScheduled(ctx context.Context, id string) (string, error)
 		return "", err
 	}
 	laid := Lay(p, schedule.Order)
-	laid.Schedule = id
+	laid.Schedule, laid.Suspended = id, c.LeaveSchedules
 	crawl, _, err := c.store.BeginCrawl(ctx, laid)
 	return crawl.ID, err
 }

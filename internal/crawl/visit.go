@@ -222,7 +222,7 @@ func (v *visit) settleUnread(t *store.Tx) {
 	outcome := v.response.Outcome
 	t.Settle(v.Share, v.item, outcome, store.Notes{})
 	v.leave(t, v.item, outcome)
-	if v.item.Kind == store.Interface && !outcome.Forbids() {
+	if v.item.Kind == store.Interface && !outcome.Forbids() && v.turn.probe == nil {
 		if outcome == reason.Gone {
 			v.item.Page = store.Page{}
 		}

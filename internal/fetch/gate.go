@@ -16,6 +16,9 @@ import (
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
+// ErrNoKey says that nothing can be sent until the key file is usable again.
+var ErrNoKey = errors.New("signing is set up, but the key cannot be used")
+
 // Gate is shared by all of a process's sessions.
 type Gate struct {
 	store   *store.Store
@@ -52,7 +55,7 @@ func (g *Gate) signerFor(signing profile.Signing) (*botauth.Signer, error) {
 			g.signer, err = botauth.NewSigner(keys, signing)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("signing is set up, but the key cannot be used: %w", err)
+			return nil, fmt.Errorf("%w: %w", ErrNoKey, err)
 		}
 		g.signing, g.loadedAt = signing, time.Now()
 	}
@@ -106,7 +109,7 @@ func (s *Session) Pace(request Request) time.Duration {
 func (s *Session) Get(ctx context.Context, request Request) (*Response, store.Hold, error) {
 	signer, err := s.gate.signerFor(s.profile.Signing)
 	if err != nil {
-		return nil, store.Hold{Reason: reason.CannotSend, Detail: err.Error()}, nil //nolint:nilerr // a refusal, on record like any other
+		return nil, store.Hold{}, err
 	}
 	// Connecting comes first, since the lease is good only for a moment.
 	dialErr := s.connect(ctx, request)

@@ -41,7 +41,9 @@ type Options struct {
 	Lasting bool
 	// ClientOnly leaves the work on an outside Temporal to other processes.
 	ClientOnly bool
-	Slots      int
+	// OneOff marks a starter that is there for one crawl, and runs no schedules.
+	OneOff bool
+	Slots  int
 	// Grace is how long requests in flight get to finish when stopping.
 	Grace time.Duration
 	Count func(requested bool, outcome reason.Reason)
@@ -187,6 +189,12 @@ func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, starte
 		return err
 	}
 	if !n.ClientOnly {
+		if n.OneOff {
+			// Any process that does run schedules takes them up again within a second.
+			if err := n.Store.SuspendScheduled(ctx); err != nil {
+				return err
+			}
+		}
 		alive, stop := context.WithCancel(context.WithoutCancel(ctx))
 		defer stop()
 		w := n.newWorker(alive, r.client)
@@ -194,6 +202,7 @@ func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, starte
 			return fmt.Errorf("start the Temporal worker: %w", err)
 		}
 		defer w.Stop()
+		defer r.letHostsRest(alive)
 	}
 	if err := r.announce(ctx); err != nil {
 		return err
@@ -206,6 +215,7 @@ func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, starte
 
 func (n *Node) newWorker(ctx context.Context, c client.Client) worker.Worker {
 	crawler := crawl.New(n.Store, n.gate)
+	crawler.LeaveSchedules = n.OneOff
 	if n.Count != nil {
 		crawler.Count = n.Count
 	}

@@ -95,7 +95,12 @@ func (r *reconciler) run(ctx context.Context, orphans []string) error {
 		return err
 	})
 	every(500*time.Millisecond, r.nudges[1], "start crawls", r.startCrawls)
-	every(time.Second, r.nudges[2], "set up schedules", r.syncSchedules)
+	if !r.OneOff {
+		every(time.Second, r.nudges[2], "set up schedules", r.syncSchedules)
+	}
+	if !r.OneOff && !r.ClientOnly {
+		every(time.Second, nil, "resume scheduled crawls", r.Store.ResumeScheduled)
+	}
 	every(5*time.Second, nil, "check the namespace", r.bind)
 	if !r.ClientOnly {
 		every(time.Second, nil, "report as alive", r.announce)

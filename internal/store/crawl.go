@@ -53,8 +53,11 @@ type NewCrawl struct {
 	Key, Title, Schedule string
 	// Foreground crawls are suspended unless HoldCrawl is called every second.
 	Foreground bool
-	Probe      bool
-	Shares     []NewShare
+	// Suspended crawls wait for HoldCrawl or ResumeScheduled.
+	Suspended bool
+	// A Probe needs HoldCrawl like a foreground crawl.
+	Probe  bool
+	Shares []NewShare
 }
 
 // NewShare is a host's seeds.
@@ -87,10 +90,13 @@ func (s *Store) BeginCrawl(ctx context.Context, n NewCrawl) (crawl Crawl, contin
 	}
 	err = s.write(ctx, func(t *Tx) {
 		state, hold := Running, forever
-		if n.Probe {
-			state, hold = Probing, t.Now().Add(10*time.Minute)
-		} else if n.Foreground {
+		switch {
+		case n.Probe:
+			state, hold = Probing, t.Now().Add(HoldTime)
+		case n.Foreground:
 			hold = t.Now().Add(HoldTime)
+		case n.Suspended:
+			hold = time.Time{}
 		}
 		t.exec(`UPDATE crawls SET state = ?, held_until = CASE WHEN held_until > ? THEN held_until ELSE ? END WHERE id = ? AND ended_at = 0`,
 			state, hold, hold, crawl.ID)
@@ -139,6 +145,26 @@ func (s *Store) HoldCrawl(ctx context.Context, id string) error {
 		}
 		t.exec(`UPDATE crawls SET held_until = ? WHERE id = ? AND held_until < ?`, t.Now().Add(HoldTime), id, forever)
 	})
+}
+
+// KeepHolding calls HoldCrawl every second until release is called.
+func (s *Store) KeepHolding(ctx context.Context, id string) (release func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	released := make(chan struct{})
+	go func() {
+		defer close(released)
+		for ticker := time.Tick(time.Second); ctx.Err() == nil; {
+			_ = s.HoldCrawl(ctx, id) // the caller's own work shows a store that stays down
+			select {
+			case <-ticker:
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return func() {
+		cancel()
+		<-released
+	}
 }
 
 // SuspendCrawl stops a foreground crawl until it is begun again.

@@ -129,14 +129,15 @@ func (s *Store) Pause(ctx context.Context, host, why string) error {
 	})
 }
 
-// Resume lets a paused host go on. It lifts neither a cooldown nor an opt-out.
+// Resume lets a paused host go on, and forgets that its last crawl failed. It
+// lifts neither a cooldown nor an opt-out.
 func (s *Store) Resume(ctx context.Context, host string) (before Host, err error) {
 	err = s.write(ctx, func(t *Tx) {
 		var found bool
 		if before, found = t.loadHost(host, " FOR UPDATE"); !found {
 			t.fail(fmt.Errorf("host %s: %w", host, ErrNotFound))
 		}
-		t.exec(`UPDATE hosts SET paused = '' WHERE host = ?`, host)
+		t.exec(`UPDATE hosts SET paused = '', trouble = '' WHERE host = ?`, host)
 		t.wake(host)
 	})
 	return before, err

@@ -53,9 +53,9 @@ func (s *Store) Admit(ctx context.Context, request Request) (lease *Lease, hold 
 		host := t.lockHost(request.URL.Host())
 		var state CrawlState
 		var heldUntil time.Time
-		var mayBeOptedOut bool
-		t.row(`SELECT state, held_until, EXISTS (SELECT 1 FROM opt_outs WHERE host IN (?)) FROM crawls WHERE id = ?`,
-			weburl.Domains(host.Name), request.Crawl)(&state, &heldUntil, &mayBeOptedOut)
+		var mayBeOptedOut, probed bool
+		t.row(`SELECT state, held_until, EXISTS (SELECT 1 FROM opt_outs WHERE host IN (?)), `+isProbed+` FROM crawls WHERE id = ?`,
+			weburl.Domains(host.Name), host.Name, t.Now(), request.Crawl)(&state, &heldUntil, &mayBeOptedOut, &probed)
 		if mayBeOptedOut {
 			if optOut, covered := t.optOuts(host.Name).Covering(request.URL); covered {
 				hold = Hold{Reason: reason.OptedOut, Detail: optOut.Target.String()}
@@ -63,7 +63,7 @@ func (s *Store) Admit(ctx context.Context, request Request) (lease *Lease, hold 
 			}
 		}
 		active := (state == Running || state == Probing) && heldUntil.After(t.Now())
-		if !active || request.Version != AnyVersion && request.Version != host.Version {
+		if !active || request.Version != AnyVersion && (request.Version != host.Version || probed && state == Running) {
 			hold = Hold{Stale: true}
 			return
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -33,6 +34,26 @@ type Schedule struct {
 	LastRun   time.Time
 }
 
+// ScheduleOf returns the schedule that repeats an order. Its ID depends on the
+// order alone, so the same command always means the same schedule.
+func ScheduleOf(order Order, every time.Duration) Schedule {
+	var parts []string
+	for _, seed := range order.Seeds {
+		parts = append(parts, seed.String())
+	}
+	slices.Sort(parts)
+	flags := order
+	flags.Seeds = nil
+	scope, _ := json.Marshal(flags)
+	return Schedule{ID: "s-" + Digest(append(slices.Compact(parts), string(scope))...)[:12], Every: every, Order: order}
+}
+
+// ScheduleOfSite returns a site's one schedule, with the order's settings.
+func ScheduleOfSite(site profile.Site, order Order, every time.Duration) Schedule {
+	order.Seeds = site.URLs()
+	return Schedule{ID: "s-" + Digest(site.Name)[:12], Site: site.Name, Every: every, Order: order}
+}
+
 // Due returns when the next run should start.
 func (s Schedule) Due() time.Time {
 	if s.LastRun.IsZero() {
@@ -53,16 +74,8 @@ func (s *Store) Missed(ctx context.Context, schedule Schedule) (missed bool, err
 	return missed, err
 }
 
-// SaveSchedule stores a schedule, or replaces the one with its ID. Seeds that
+// saveSchedule stores a schedule, or replaces the one with its ID. Seeds that
 // are opted out are left out; without any, it returns a cancelled schedule.
-func (s *Store) SaveSchedule(ctx context.Context, schedule Schedule) (saved Schedule, err error) {
-	err = s.write(ctx, func(t *Tx) {
-		t.lockSettings()
-		saved = t.saveSchedule(schedule)
-	})
-	return saved, err
-}
-
 func (t *Tx) saveSchedule(s Schedule) Schedule {
 	optOuts := map[string]OptOuts{}
 	s.Seeds = slices.DeleteFunc(slices.Clone(s.Seeds), func(seed weburl.URL) bool {
@@ -137,17 +150,24 @@ func (t *Tx) pruneSchedules(target weburl.Target) {
 	}
 }
 
-// followSites keeps the sites' schedules in step with a new profile.
-func (t *Tx) followSites(p profile.Profile) {
-	for _, schedule := range t.schedules() {
-		if schedule.Site == "" {
-			continue
-		}
-		site, _ := p.Site(schedule.Site)
-		schedule.Seeds = site.URLs()
-		if site.Every > 0 {
-			schedule.Every = site.Every.Std()
-		}
-		t.saveSchedule(schedule)
+// SuspendScheduled suspends the schedules' unfinished crawls, until a process
+// that runs schedules calls ResumeScheduled.
+func (s *Store) SuspendScheduled(ctx context.Context) error {
+	return s.write(ctx, func(t *Tx) {
+		t.exec(`UPDATE crawls SET held_until = 0 WHERE ended_at = 0 AND schedule <> '' AND held_until = ?`, forever)
+	})
+}
+
+// ResumeScheduled lets the schedules' suspended crawls go on.
+func (s *Store) ResumeScheduled(ctx context.Context) error {
+	const suspended = ` WHERE ended_at = 0 AND state = 'running' AND schedule <> '' AND held_until < ?`
+	var some bool
+	if err := s.read(ctx, func(t *Tx) { some = t.row(`SELECT id FROM crawls`+suspended+limit(1), forever)(new(string)) }); err != nil || !some {
+		return err
 	}
+	return s.write(ctx, func(t *Tx) {
+		for _, crawl := range column[string](t, `UPDATE crawls SET held_until = ?`+suspended+` RETURNING id`, forever, forever) {
+			t.wakeCrawl(crawl)
+		}
+	})
 }

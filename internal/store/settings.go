@@ -65,29 +65,6 @@ func (t *Tx) profile() *profile.Profile {
 	return &p
 }
 
-// ApplyProfile puts p in force, for running crawls too. Once the token is not
-// the default, another one needs rename.
-func (s *Store) ApplyProfile(ctx context.Context, p profile.Profile, rename bool) error {
-	text, err := p.TOML()
-	if err != nil {
-		return err
-	}
-	return s.write(ctx, func(t *Tx) {
-		t.lockSettings()
-		if old := t.profile().Bot.Token; old != profile.DefaultToken && old != p.Bot.Token && !rename {
-			t.fail(&RenameError{old, p.Bot.Token})
-		}
-		if t.setting("profile") == string(text) {
-			return
-		}
-		t.setSetting("profile", string(text))
-		t.setSetting("profile_revision", newID())
-		t.setSetting("max_age", maxAge(p))
-		t.exec(`UPDATE hosts SET version = version + 1 WHERE host IN (SELECT host FROM shares WHERE NOT done)`)
-		t.followSites(p)
-	})
-}
-
 // workerSilence is how long a worker may go without MarkWorker and still count.
 const workerSilence = 6 * time.Second
 

@@ -64,7 +64,13 @@ type Work struct {
 	Crawl Crawl
 	// Rivals counts the other shares that wait for their turn.
 	Rivals int
+	// Probed says that a probe is at the host, which crawls stand back for.
+	Probed bool
 }
+
+// isProbed is an SQL condition on a host and the time.
+const isProbed = `EXISTS (SELECT 1 FROM shares ps JOIN crawls pc ON pc.id = ps.crawl
+	WHERE ps.host = ? AND NOT ps.done AND pc.state = 'probing' AND pc.held_until > ?)`
 
 // Work returns a host's next work: of any running crawl or, given its ID, of a
 // probe. Crawls take turns.
@@ -82,6 +88,9 @@ func (s *Store) Work(ctx context.Context, host, probe string) (work Work, err er
 			w.String()+`ORDER BY s.turn_at, s.id LIMIT 1`, w.args...)(
 			&share.ID, asJSON{&share.Scope}, &share.Stage, &share.GaveUp, &crawl.ID, &crawl.Key, &crawl.StartedAt, &work.Rivals)
 		share.Host, share.Crawl = host, crawl.ID
+		if probe == "" && share.ID != 0 {
+			t.row(`SELECT `+isProbed, host, t.Now())(&work.Probed)
+		}
 	})
 	return work, err
 }
@@ -176,6 +185,7 @@ func (t *Tx) EndTurn(share Share) {
 // share that read pages and was not given up ends the doubling of cooldowns.
 func (t *Tx) CloseShare(share Share) {
 	t.exec(`UPDATE shares SET done = TRUE WHERE id = ? AND settled >= queued`, share.ID)
+	t.noteTrouble(share)
 	t.exec(`UPDATE hosts SET cooldowns = 0 WHERE host = ? AND cooldowns > 0
 		AND EXISTS (SELECT 1 FROM shares WHERE id = ? AND gave_up = '' AND was_read > 0)`, share.Host, share.ID)
 }

@@ -99,6 +99,8 @@ func (s *Store) Hosts(ctx context.Context, filter HostFilter) (hosts []HostStatu
 type Attention struct {
 	BlockedHosts []string
 	PausedHosts  []string
+	// FailedHosts leaves out those that are blocked.
+	FailedHosts []FailedHost
 	// BrokenPages lists the first hundred pages with a broken rule or file.
 	BrokenPages []PageProblem
 	HeldOffers  int
@@ -127,6 +129,11 @@ func (t *Tx) attention(onHosts string, args ...any) (a Attention) {
 	with := func(first ...any) []any { return append(first, args...) }
 	a.BlockedHosts = column[string](t, `SELECT host FROM hosts WHERE blocked AND NOT opted_out AND `+onHosts+` ORDER BY host`, with()...)
 	a.PausedHosts = column[string](t, `SELECT host FROM hosts WHERE paused <> '' AND NOT opted_out AND `+onHosts+` ORDER BY host`, with()...)
+	for scan := range t.rows(`SELECT host, trouble FROM hosts WHERE trouble <> '' AND NOT blocked AND NOT opted_out AND `+onHosts+` ORDER BY host`, with()...) {
+		var failed FailedHost
+		scan(&failed.Host, &failed.Why)
+		a.FailedHosts = append(a.FailedHosts, failed)
+	}
 	for scan := range t.rows(`SELECT url, problem FROM pages WHERE problem <> '' AND `+onHosts+` ORDER BY host LIMIT 100`, with()...) {
 		var p PageProblem
 		scan(&p.URL, &p.Problem)

@@ -74,6 +74,16 @@ func (s *Store) QuietHosts(ctx context.Context, after string, quiet time.Duratio
 	return hosts, err
 }
 
+// JustFinished returns up to n hosts without work whose last response ended
+// within the given time, the latest first.
+func (s *Store) JustFinished(ctx context.Context, within time.Duration, n int) (hosts []string, err error) {
+	err = s.read(ctx, func(t *Tx) {
+		hosts = column[string](t, `SELECT host FROM hosts WHERE last_end > ? AND NOT opted_out
+			AND host NOT IN (SELECT host FROM shares WHERE NOT done) ORDER BY last_end DESC`+limit(n), t.Now().Add(-within))
+	})
+	return hosts, err
+}
+
 // TakeOver is for the one process that may run a worker on a SQLite file, as
 // it starts: what the last one held is free at once, without waiting for
 // leases to expire. It returns the hosts that have work.

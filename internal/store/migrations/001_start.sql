@@ -28,6 +28,7 @@ CREATE TABLE hosts (
   cooldown_why    TEXT NOT NULL DEFAULT '',
   blocked         BOOLEAN NOT NULL DEFAULT FALSE,
   paused          TEXT NOT NULL DEFAULT '',
+  trouble         TEXT NOT NULL DEFAULT '',
   opted_out       BOOLEAN NOT NULL DEFAULT FALSE,
   wake_at         BIGINT NOT NULL DEFAULT 0
 ) {{.Clustered}};
