@@ -9,7 +9,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
 
+	"github.com/galateo-crawler/galateo/activities"
+	"github.com/galateo-crawler/galateo/internal/engine/embedded"
 	"github.com/galateo-crawler/galateo/internal/pgtest"
 	"github.com/galateo-crawler/galateo/internal/testsite"
 )
@@ -113,4 +117,25 @@ func TestAnImportWithoutEntriesFails(t *testing.T) {
 	t.Parallel()
 	b := newBot(t)
 	require.Contains(t, b.exits(1, "optout", "import", "--init", b.file("latest.jsonl", "\n")).stderr.String(), "no entries")
+}
+
+func TestBackToBackCrawlsLoseNoWorkflowTask(t *testing.T) {
+	t.Parallel()
+	b, site := newBot(t), promiseSite(t)
+	for range 5 {
+		b.run(crawlArgs(site.URL("/"))...)
+	}
+	b.worker()
+	c, err := client.Dial(client.Options{HostPort: embedded.Published(b.dir).Address()})
+	require.NoError(t, err)
+	defer c.Close()
+	events := c.GetWorkflowHistory(t.Context(), activities.HostID(site.Host), "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	var last enums.EventType
+	for events.HasNext() {
+		event, err := events.Next()
+		require.NoError(t, err)
+		require.NotEqual(t, enums.TIMEOUT_TYPE_START_TO_CLOSE, event.GetWorkflowTaskTimedOutEventAttributes().GetTimeoutType())
+		last = event.EventType
+	}
+	require.NotContains(t, []enums.EventType{enums.EVENT_TYPE_WORKFLOW_TASK_SCHEDULED, enums.EVENT_TYPE_WORKFLOW_TASK_STARTED}, last)
 }
