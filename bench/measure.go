@@ -35,6 +35,8 @@ type sample struct {
 	wall, cpu time.Duration
 	peakMB    float64
 	lines     int
+	// split says which processes used the CPU, where there are several.
+	split string
 	farmLog
 }
 
@@ -131,6 +133,9 @@ func median(samples []sample, of func(sample) float64) float64 {
 	for i, s := range samples {
 		values[i] = of(s)
 	}
+	if len(values) == 0 {
+ return 1 // ZNOCOLLY
+}
 	slices.Sort(values)
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

@@ -62,12 +62,17 @@ func (b *bench) raceInProduction(f *farm, seeds string) (s sample, err error) {
 	if err := serve(job{program: "worker", home: crawl.home, env: crawl.env, args: []string{"--console", console}}, func() error { return isReady(console) }); err != nil {
 		return s, fmt.Errorf("start the worker: %w", err)
 	}
-	cpu := func() time.Duration {
-		return cpuOf(database.Process.Process.Pid) + cpuOf(servers[0].Process.Pid) + cpuOf(servers[1].Process.Pid)
+	cpu := func() []time.Duration {
+		return []time.Duration{cpuOf(database.Process.Process.Pid), cpuOf(servers[0].Process.Pid), cpuOf(servers[1].Process.Pid)}
 	}
 	before := cpu()
 	s, err = b.measure(crawl, f)
-	s.cpu, s.peakMB = s.cpu+cpu()-before, peakMB(servers[1].Process.Pid)
+	s.split = fmt.Sprintf("starter %.1f s", s.cpu.Seconds())
+	for i, after := range cpu() {
+		s.cpu += after - before[i]
+		s.split += fmt.Sprintf(", %s %.1f s", []string{"PostgreSQL", "Temporal", "worker"}[i], (after - before[i]).Seconds())
+	}
+	s.peakMB = peakMB(servers[1].Process.Pid)
 	return s, err
 }
 

@@ -32,7 +32,7 @@ func (b *bench) race() error {
 		whole bool
 		run   func() (sample, error)
 	}{
-		{"Colly", true, true, func() (sample, error) { return b.measure(job{program: "colly", args: []string{seeds}}, f) }},
+		{"Colly", os.Getenv("ZNOCOLLY") == "", true, func() (sample, error) { return b.measure(job{program: "colly", args: []string{seeds}}, f) }},
 		{"local", b.wants("race"), true, func() (sample, error) {
 			home = b.newHome()
 			s, err := b.measure(crawlJob(home, seeds, raceFlags...), f)
@@ -71,6 +71,9 @@ func (b *bench) race() error {
 				rate, rate/median(samples["Colly"], sample.rate), cpu, cpu/median(samples["Colly"], sample.cpuPerPage),
 				median(runs, func(s sample) float64 { return s.peakMB }))
 		}
+	}
+	for _, s := range samples["postgres"] {
+		fmt.Println("CPU on PostgreSQL:", s.split)
 	}
 	if storeBytes > 0 {
 		fmt.Printf("SQLite store after the local race: %.1f KB a page\n", float64(storeBytes)/1000/float64(b.Hosts*pagesPerHost))

@@ -161,7 +161,7 @@ func TestRuleFilesAreReadAgainAfterSixHours(t *testing.T) {
 	quick := parkSite(t)
 	quick.Handle("/1", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Retry-After", "22000")
-		w.WriteHeader(429)
+		w.WriteHeader(http.StatusTooManyRequests)
 	})
 	r.apply("[conduct]\nmax_wait = '1d'\nretries = 1")
 	r.crawl(quick.URL("/1"))

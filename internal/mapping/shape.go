@@ -74,10 +74,10 @@ func (s *shape) add(path, value string, constant bool) error {
 	if len(segments) > maxKeyDepth {
 		return fmt.Errorf("has more than %d parts", maxKeyDepth)
 	}
-	f, parent, name := &s.root, "", ""
+	f, name := &s.root, ""
 	for _, segment := range segments {
 		var repeated bool
-		parent = name
+		parent := name
 		name, repeated = strings.CutSuffix(segment, "[]")
 		inOffer := isOfferProperty(parent) || (parent == "" && extract.IsA(s.typ, "Offer"))
 		if !propertyName.MatchString(name) && (!inOffer || !spellings[name]) && (!isNamedValues(parent) || name == "" || name != clean(name)) {

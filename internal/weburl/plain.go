@@ -104,8 +104,8 @@ func plainName(name string) bool {
 
 // removeDotSegments resolves /./ and /../ in place and returns the new length.
 func removeDotSegments(path []byte) int {
-	length := 0
-	for start, end := 0, 0; start < len(path); start = end {
+	var length, end int
+	for start := 0; start < len(path); start = end {
 		for end = start + 1; end < len(path) && path[end] != '/'; {
 			end++
 		}
