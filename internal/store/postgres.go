@@ -58,6 +58,9 @@ func OpenPostgres(ctx context.Context, url string, create bool) (*Store, error) 
 	conn.RuntimeParams["idle_in_transaction_session_timeout"] = "5s"
 	conn.RuntimeParams["synchronous_commit"] = "on"
 	conn.RuntimeParams["jit"] = "off"
+	// A plan is kept for as long as its connection. One made while a table was
+	// still small would scan it whole for every page, however it grows.
+	conn.RuntimeParams["enable_seqscan"] = "off"
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("store %s: %w", name, err)
