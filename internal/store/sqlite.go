@@ -37,9 +37,10 @@ const (
 	// groupTime bounds how long writes are gathered into one commit, since a
 	// permit to send ages while its commit waits.
 	groupTime = 40 * time.Millisecond
-	// lingerPerWrite is how long a commit waits for company, for each write that
-	// the last one had beyond the first. A lone writer thus never waits.
-	lingerPerWrite = 2 * time.Millisecond
+	// While many write, a group of fewer than fullGroup waits up to linger for
+	// each further write: a commit costs as much CPU as several writes.
+	fullGroup = 24
+	linger    = 2 * time.Millisecond
 )
 
 // sqlite sends all writes through one goroutine, which commits them in groups:
@@ -120,17 +121,16 @@ func (db *sqlite) write(ctx context.Context, fn func(session) error) error {
 
 func (db *sqlite) commitGroups() {
 	defer close(db.closed)
-	for last := 1; ; {
+	for crowded := false; ; {
 		select {
 		case first := <-db.writes:
-			time.Sleep(min(time.Duration(last-1)*lingerPerWrite, groupTime/2))
-			group, err := db.commit(first, groupTime)
-			last = len(group)
+			group, err := db.commit(first, groupTime, crowded)
+			crowded = len(group) > 2
 			for _, write := range group {
 				result := err
 				if err != nil && len(group) > 1 {
 					// One write's error must not fail its neighbours.
-					_, result = db.commit(write, 0)
+					_, result = db.commit(write, 0, false)
 				}
 				write.done <- result
 			}
@@ -142,16 +142,14 @@ func (db *sqlite) commitGroups() {
 
 // commit runs first, and for up to gather whatever else is waiting, in one
 // transaction. It returns the writes that it took on.
-func (db *sqlite) commit(first *pendingWrite, gather time.Duration) ([]*pendingWrite, error) {
+func (db *sqlite) commit(first *pendingWrite, gather time.Duration, crowded bool) ([]*pendingWrite, error) {
 	group := []*pendingWrite{first}
 	err := db.writer.exec("BEGIN IMMEDIATE", nil)
 	deadline := time.Now().Add(gather)
 	for i := 0; err == nil && i < len(group); i++ {
 		if err = group[i].fn(db.writer); err == nil && time.Now().Before(deadline) {
-			select {
-			case next := <-db.writes:
+			if next := db.nextWrite(crowded && len(group) < fullGroup); next != nil {
 				group = append(group, next)
-			default:
 			}
 		}
 	}
@@ -165,6 +163,23 @@ func (db *sqlite) commit(first *pendingWrite, gather time.Duration) ([]*pendingW
 		_ = db.writer.exec("ROLLBACK", nil) // fails where SQLite has rolled back already
 	}
 	return group, err
+}
+
+func (db *sqlite) nextWrite(wait bool) *pendingWrite {
+	select {
+	case next := <-db.writes:
+		return next
+	default:
+		if !wait {
+			return nil
+		}
+	}
+	select {
+	case next := <-db.writes:
+		return next
+	case <-time.After(linger):
+		return nil
+	}
 }
 
 func (db *sqlite) read(ctx context.Context, fn func(session) error) error {

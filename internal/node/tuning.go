@@ -1,0 +1,21 @@
+package node
+
+import (
+	"sync"
+
+	"go.temporal.io/sdk/worker"
+
+	"github.com/galateo-crawler/galateo/internal/home"
+)
+
+// gcHeadroom is never touched, and so takes no memory itself. It makes the
+// collector wait for this much more garbage, which spares a small heap most of
+// its cycles without multiplying a large one as a higher GOGC would.
+var gcHeadroom []byte //nolint:unused // it only has to stay reachable
+
+// tuneProcess is for a process that runs a worker.
+var tuneProcess = sync.OnceFunc(func() {
+	gcHeadroom = make([]byte, 96<<20)
+	// Otherwise the SDK hashes the whole executable at each start.
+	worker.SetBinaryChecksum(home.Version())
+})
