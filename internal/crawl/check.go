@@ -82,10 +82,13 @@ func (c *Crawler) Check(ctx context.Context, u weburl.URL, allowPrivate bool) (*
 	}
 	site := p.IndexSites().For(u)
 	scope := scopeFor(p, site, store.Order{Depth: new(0), AllowPrivate: allowPrivate})
-	seed := store.Item{URL: u, Kind: kindAt(site, u), Trail: store.Trail{Seed: true}}
+	share := store.NewShare{Host: u.Host(), Scope: scope, Seeds: []weburl.URL{u}}
+	if kindAt(site, u) == store.Interface {
+		share.Seeds, share.Interface = nil, u
+	}
 	crawl, _, err := c.store.BeginCrawl(ctx, store.NewCrawl{
 		Key: store.Digest("check", u.String(), time.Now().String()), Title: u.String(), Probe: true,
-		Shares: []store.NewShare{{Host: u.Host(), Scope: scope, Seeds: []store.Item{seed}}},
+		Shares: []store.NewShare{share},
 	})
 	if err != nil {
 		return nil, err

@@ -141,7 +141,7 @@ func (v *visit) discover(ctx context.Context, links []link, alternate weburl.URL
 			trail.Parent = page.Key
 		}
 		d.items = []store.Item{{URL: links[0].url, Kind: store.Interface, Trail: trail, Priority: store.FollowUp, Budgeted: true}}
-	case v.wantsLinks():
+	case v.wantsLinks() && !v.Share.Over:
 		depth := v.item.Depth + 1
 		for _, l := range links {
 			if least, ok := v.mentioned[l.url]; ok && least <= depth {
@@ -174,6 +174,8 @@ func (v *visit) queue(t *store.Tx, d discovery) {
 		item.Page.Key = store.PageKey(item.URL)
 		t.FlagPage(item, v.recipe.print, "the interface is not read to its end: the next page came before, is opted out or is past max_pages")
 	}
+	// With the budget spent, judging further links would be work for nothing.
+	v.Share.Over = v.Share.Over || len(d.items) > 0 && t.IsOver(v.Share)
 	v.queueFiles(t, slices.DeleteFunc(append(slices.Clone(d.sitemaps), d.alternate), func(item store.Item) bool { return item.URL.IsZero() }))
 }
 

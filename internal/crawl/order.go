@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/galateo-crawler/galateo/internal/profile"
-	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -22,24 +21,21 @@ func Lay(p *profile.Profile, order store.Order) store.NewCrawl {
 	shareFor := func(u weburl.URL, site profile.Site) *store.NewShare {
 		key := shareKey{u.Host(), site.Name}
 		if shares[key] == nil {
-			shares[key] = &store.NewShare{Host: key.host, Scope: scopeFor(p, site, order), Refusal: reason.HasInterface}
+			shares[key] = &store.NewShare{Host: key.host, Scope: scopeFor(p, site, order)}
+			shares[key].Interface, _ = site.InterfaceURL()
 			list = append(list, shares[key])
 		}
 		return shares[key]
 	}
-	var urls []string
 	for _, seed := range order.Seeds {
 		site := sites.For(seed)
-		item := store.Item{URL: seed, Kind: store.HTMLPage, Priority: store.Seed, Trail: store.Trail{Seed: true}}
-		if start, ok := site.InterfaceURL(); ok {
-			if seed != start {
-				share := shareFor(seed, site)
-				share.Refused = append(share.Refused, item)
-			}
-			item.URL, item.Kind = start, store.Interface
+		start, hasInterface := site.InterfaceURL()
+		if hasInterface {
+			shareFor(start, site)
 		}
-		share := shareFor(item.URL, site)
-		share.Seeds, urls = append(share.Seeds, item), append(urls, seed.String())
+		if share := shareFor(seed, site); seed != start {
+			share.Seeds = append(share.Seeds, seed)
+		}
 	}
 
 	crawl := store.NewCrawl{Title: title(order.Seeds)}
@@ -49,9 +45,17 @@ func Lay(p *profile.Profile, order store.Order) store.NewCrawl {
 		scope, _ := json.Marshal(share.Scope)
 		scopes = append(scopes, share.Host+string(scope))
 	}
+	urls := make([]string, len(order.Seeds))
+	for i, seed := range order.Seeds {
+		urls[i] = seed.String()
+	}
 	slices.Sort(urls)
 	slices.Sort(scopes)
-	crawl.Key = store.Digest(slices.Concat(slices.Compact(urls), scopes)...)
+	// In parts, so that a million seeds are never joined into one text.
+	for part := range slices.Chunk(slices.Compact(urls), 1000) {
+		scopes = append(scopes, store.Digest(part...))
+	}
+	crawl.Key = store.Digest(scopes...)
 	return crawl
 }
 

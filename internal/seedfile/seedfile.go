@@ -55,7 +55,8 @@ func Read(r io.Reader) (seeds []weburl.URL, bad []BadLine, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	seen := map[weburl.URL]bool{}
+	lines := strings.Count(text, "\n") + 1
+	seeds, seen := make([]weburl.URL, 0, lines), make(map[string]struct{}, lines)
 	for row := range rows(text, layout.separator) {
 		cell := row.cell(layout.column)
 		u, err := parseCell(cell)
@@ -71,8 +72,8 @@ func Read(r io.Reader) (seeds []weburl.URL, bad []BadLine, err error) {
 				shown = strings.Join(row.cells, string(layout.separator))
 			}
 			bad = append(bad, BadLine{row.line, excerpt.Of(weburl.Redact(shown), 200), err})
-		} else if !seen[u] {
-			seen[u] = true
+		} else if _, repeated := seen[u.String()]; !repeated {
+			seen[u.String()] = struct{}{}
 			seeds = append(seeds, u)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // CrawlState is how far a crawl has come.
@@ -64,10 +65,17 @@ type NewCrawl struct {
 type NewShare struct {
 	Host  string
 	Scope Scope
-	Seeds []Item
-	// Refused are seeds that are logged with Refusal and not requested.
-	Refused []Item
-	Refusal reason.Reason
+	Seeds []weburl.URL
+	// Interface, if set, is read in place of the seeds, which are only logged.
+	Interface weburl.URL
+}
+
+func seedItems(kind Kind, urls ...weburl.URL) []Item {
+	items := make([]Item, len(urls))
+	for i, u := range urls {
+		items[i] = Item{URL: u, Kind: kind, Priority: Seed, Trail: Trail{Seed: true}}
+	}
+	return items
 }
 
 // BeginCrawl stores a crawl and its seeds, or continues the unfinished one
@@ -123,9 +131,18 @@ func (s *Store) seed(ctx context.Context, crawl string, shares []NewShare) error
 		return err
 	}
 	for _, share := range shares {
-		steps = append(steps, func(t *Tx) { t.Refuse(t.openShare(crawl, share.Host, share.Scope), share.Refused, share.Refusal, "") })
+		if !share.Interface.IsZero() && share.Interface.Host() == share.Host {
+			steps = append(steps, func(t *Tx) { t.Enqueue(t.openShare(crawl, share.Host, share.Scope), seedItems(Interface, share.Interface)) })
+		}
 		for seeds := range slices.Chunk(share.Seeds, seedChunk) {
-			steps = append(steps, func(t *Tx) { t.Enqueue(t.openShare(crawl, share.Host, share.Scope), seeds) })
+			steps = append(steps, func(t *Tx) {
+				opened, items := t.openShare(crawl, share.Host, share.Scope), seedItems(HTMLPage, seeds...)
+				if share.Interface.IsZero() {
+					t.Enqueue(opened, items)
+				} else {
+					t.Refuse(opened, items, reason.HasInterface, "")
+				}
+			})
 			if size += len(seeds) + 10; size >= seedChunk {
 				if err := flush(); err != nil {
 					return err

@@ -60,11 +60,13 @@ func pair(claims []claim, stored []fact) (matched []fact, taken []bool) {
 // keeps its ID. The second is for an item that another page has too, as with a
 // footer; it goes by the page's family, which follows a permanent redirect.
 func (c claim) ids(table factTable, host, family string) []string {
-	onPage := Digest(table.name, family, c.name, c.anchor, c.twin)
+	// A host's IDs start alike, so that a page's inserts touch one part of the index.
+	prefix := Digest(host)[:4]
+	onPage := prefix + Digest(table.name, family, c.name, c.anchor, c.twin)[4:]
 	if c.anchor == "" {
 		return []string{onPage, onPage}
 	}
-	return []string{Digest(table.name, host, c.anchor, c.twin), onPage}
+	return []string{prefix + Digest(table.name, host, c.anchor, c.twin)[4:], onPage}
 }
 
 func (t *Tx) giveIDs(table factTable, page Page, claims []claim, facts []fact) {

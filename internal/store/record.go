@@ -143,7 +143,7 @@ func (s *Store) Records(ctx context.Context, filter Filter, distinct bool, yield
 	return s.read(ctx, func(t *Tx) {
 		var w where
 		w.add(filter.Host != "", `p.host = ?`, filter.Host)
-		w.add(!filter.Since.IsZero(), `p.fetched_at >= ?`, filter.Since)
+		w.add(!filter.Since.IsZero(), `r.page IN (SELECT key FROM pages WHERE fetched_at >= ?)`, filter.Since)
 		w.addText(`r.data`, filter.Text)
 		if len(filter.Types) > 0 {
 			w.add(true, `r.types IN (?)`, slices.DeleteFunc(t.storedTypes(), func(types string) bool { return !filter.admitsTypes(types) }))

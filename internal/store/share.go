@@ -134,6 +134,12 @@ func (s *Store) AllowsPrivate(ctx context.Context, crawl, host string) (allowed 
 	return allowed, err
 }
 
+// IsOver reports whether the share's budget has turned a page away.
+func (t *Tx) IsOver(share Share) (over bool) {
+	t.row(`SELECT over_budget FROM shares WHERE id = ?`, share.ID)(&over)
+	return over
+}
+
 // Sitemaps counts the sitemap files that a share has queued.
 func (t *Tx) Sitemaps(share Share) (n int) {
 	t.row(`SELECT count(*) FROM frontier WHERE share = ? AND kind = 'sitemap'`, share.ID)(&n)
