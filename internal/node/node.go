@@ -49,11 +49,13 @@ type Options struct {
 	Count func(requested bool, outcome reason.Reason)
 }
 
-// Node is a started process.
+// folderLock is held until the process ends, as the embedded server lasts as long.
+var folderLock *flock.Flock
+
+// Node is a started process, which has only one.
 type Node struct {
 	Options
 	gate    *fetch.Gate
-	lock    *flock.Flock
 	working atomic.Pointer[reconciler]
 	stop    context.CancelFunc
 	done    chan struct{}
@@ -95,7 +97,7 @@ func Start(ctx context.Context, options Options) (*Node, error) {
 // Done is closed when the node has stopped, by itself or through Stop.
 func (n *Node) Done() <-chan struct{} { return n.done }
 
-// Stop lets running requests finish, and leaves nothing running. It returns
+// Stop lets running requests finish; the process should then end. It returns
 // the error that stopped the node earlier, if any.
 func (n *Node) Stop() error {
 	n.stop()
@@ -154,12 +156,11 @@ func (n *Node) run(ctx context.Context, started chan<- struct{}) error {
 	if err := os.MkdirAll(n.Home.Dir, 0o700); err != nil {
 		return err
 	}
-	n.lock = flock.New(filepath.Join(n.Home.Dir, "lock"))
-	defer n.lock.Close()
-	locked, err := n.lock.TryLock()
+	folderLock = flock.New(filepath.Join(n.Home.Dir, "lock"))
+	locked, err := folderLock.TryLock()
 	if err == nil && !locked {
 		started <- struct{}{}
-		_, err = n.lock.TryLockContext(ctx, 100*time.Millisecond)
+		_, err = folderLock.TryLockContext(ctx, 100*time.Millisecond)
 	}
 	if err != nil {
 		return fmt.Errorf("lock the data folder: %w", err)
@@ -170,11 +171,12 @@ func (n *Node) run(ctx context.Context, started chan<- struct{}) error {
 			return err
 		}
 	}
+	// The server ends with the process. It has to survive a kill anyway, and
+	// stopping it in good order would add a second to every crawl.
 	server, err := embedded.Start(n.Home.Dir, n.Store.ID())
 	if err != nil {
 		return err
 	}
-	defer server.Stop()
 	c, err := engine.Dial(ctx, client.Options{HostPort: server.Address()}, n.TemporalLogger)
 	if err != nil {
 		return err
