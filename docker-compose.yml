@@ -52,7 +52,7 @@ services:
     environment:
       SQL_HOST: postgres
       SQL_PORT: "5432"
-      SQL_PASSWORD: ${TEMPORAL_DB_PASSWORD}
+      SQL_PASSWORD: ${TEMPORAL_DB_PASSWORD:?run deploy/new-env.sh}
     depends_on:
       postgres: { condition: service_healthy }
 
@@ -64,7 +64,7 @@ services:
       DB_PORT: "5432"
       POSTGRES_SEEDS: postgres
       POSTGRES_USER: temporal
-      POSTGRES_PWD: ${TEMPORAL_DB_PASSWORD}
+      POSTGRES_PWD: ${TEMPORAL_DB_PASSWORD:?run deploy/new-env.sh}
       BIND_ON_IP: 0.0.0.0
       DYNAMIC_CONFIG_FILE_PATH: /deploy/temporal-settings.yaml
       LOG_LEVEL: warn
@@ -94,6 +94,7 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_DEFAULT_NAMESPACE: galateo
       TEMPORAL_CSRF_COOKIE_INSECURE: "true"
+      TEMPORAL_DISABLE_NEWS_FETCH: "true"
     ports: ["127.0.0.1:8233:8080"]
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/"]

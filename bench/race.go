@@ -32,7 +32,7 @@ func (b *bench) race() error {
 		whole bool
 		run   func() (sample, error)
 	}{
-		{"Colly", os.Getenv("ZNOCOLLY") == "", true, func() (sample, error) { return b.measure(job{program: "colly", args: []string{seeds}}, f) }},
+		{"Colly", true, true, func() (sample, error) { return b.measure(job{program: "colly", args: []string{seeds}}, f) }},
 		{"local", b.wants("race"), true, func() (sample, error) {
 			home = b.newHome()
 			s, err := b.measure(crawlJob(home, seeds, raceFlags...), f)

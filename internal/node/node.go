@@ -28,7 +28,7 @@ import (
 )
 
 // DefaultSlots is how many hosts a worker reads at once; the rest take turns.
-const DefaultSlots = 2000
+const DefaultSlots = 1200
 
 // Options say what part a process plays.
 type Options struct {

@@ -39,7 +39,7 @@ const (
 	groupTime = 40 * time.Millisecond
 	// While many write, a group of fewer than fullGroup waits up to linger for
 	// each further write: a commit costs as much CPU as several writes.
-	fullGroup = 24
+	fullGroup = 64
 	linger    = 2 * time.Millisecond
 )
 
@@ -85,7 +85,7 @@ func newSQLite(ctx context.Context, path string) (*sqlite, error) {
 
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(30000)"
 	writer, err := sql.Open("sqlite", dsn+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(8000)&_pragma=journal_size_limit(67108864)")
+		"&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(16000)&_pragma=journal_size_limit(80000000)")
 	if err != nil {
 		return nil, err
 	}

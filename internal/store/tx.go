@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -147,6 +148,9 @@ func (t *Tx) marshal(value any) string {
 
 // cleanText removes what PostgreSQL refuses in text.
 func cleanText(s string) string {
+	if utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 {
+		return s
+	}
 	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "")
 }
 

@@ -47,7 +47,7 @@ var settings = dynamicconfig.StaticClient{
 	// Otherwise no timer fires sooner than after a second.
 	dynamicconfig.TimerProcessorMaxTimeShift.Key():                   200 * time.Millisecond,
 	dynamicconfig.EnableActivityEagerExecution.Key():                 true,
-	dynamicconfig.HistoryCacheHostLevelMaxSize.Key():                 2500,
+	dynamicconfig.HistoryCacheHostLevelMaxSize.Key():                 1500,
 	dynamicconfig.EventsHostLevelCacheMaxSizeBytes.Key():             8 << 20,
 	dynamicconfig.TaskQueueScannerEnabled.Key():                      false,
 	dynamicconfig.HistoryScannerEnabled.Key():                        false,
