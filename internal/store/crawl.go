@@ -132,7 +132,9 @@ func (s *Store) seed(ctx context.Context, crawl string, shares []NewShare) error
 	}
 	for _, share := range shares {
 		if !share.Interface.IsZero() && share.Interface.Host() == share.Host {
-			steps = append(steps, func(t *Tx) { t.Enqueue(t.openShare(crawl, share.Host, share.Scope), seedItems(Interface, share.Interface)) })
+			steps = append(steps, func(t *Tx) {
+				t.Enqueue(t.openShare(crawl, share.Host, share.Scope), seedItems(Interface, share.Interface))
+			})
 		}
 		for seeds := range slices.Chunk(share.Seeds, seedChunk) {
 			steps = append(steps, func(t *Tx) {
