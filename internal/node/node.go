@@ -67,7 +67,7 @@ type Node struct {
 func Start(ctx context.Context, options Options) (*Node, error) {
 	n := &Node{Options: options, gate: fetch.NewGate(options.Store, options.Home.KeyFile), done: make(chan struct{})}
 	if !n.ClientOnly {
-		tuneProcess()
+		tuneProcess(n.Slots)
 		p, err := n.Store.Profile(ctx)
 		if err == nil {
 			err = n.gate.Ready(ctx, p)

@@ -1,7 +1,8 @@
 package node
 
 import (
-	"sync"
+	"os"
+	"runtime/debug"
 
 	"go.temporal.io/sdk/worker"
 
@@ -13,9 +14,13 @@ import (
 // its cycles without multiplying a large one as a higher GOGC would.
 var gcHeadroom []byte //nolint:unused // it only has to stay reachable
 
-// tuneProcess is for a process that runs a worker.
-var tuneProcess = sync.OnceFunc(func() {
+// tuneProcess is for a process that runs a worker with so many slots.
+func tuneProcess(slots int) {
 	gcHeadroom = make([]byte, 96<<20)
+	// A soft limit: near it the collector works harder, and nothing fails.
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(330<<20 + max(slots, DefaultSlots)*200<<10))
+	}
 	// Otherwise the SDK hashes the whole executable at each start.
 	worker.SetBinaryChecksum(home.Version())
-})
+}
