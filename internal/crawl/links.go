@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -91,6 +92,14 @@ func (r *reader) follows() bool {
 	return r.Share.Scope.Depth > 0 && !r.Share.Scope.Guest && r.site.Interface == nil
 }
 
+// patterns compiles a scope's patterns, with the profile's own excludes. They
+// were checked when the crawl began and the profile was applied.
+func (r *reader) patterns(scope store.Scope) (include, exclude weburl.Patterns) {
+	include, _ = weburl.CompilePatterns(scope.Include)
+	exclude, _ = weburl.CompilePatterns(slices.Concat(r.Profile.Collect.Exclude, scope.Exclude))
+	return include, exclude
+}
+
 // inScope says whether the patterns admit a page, and if not, why.
 func inScope(u weburl.URL, include, exclude weburl.Patterns) (why string, ok bool) {
 	if pattern, excluded := exclude.Match(u); excluded {
@@ -136,10 +145,7 @@ func (v *visit) discover(ctx context.Context, links []link, alternate weburl.URL
 		v.discoverInSitemap(ctx, links, &d)
 	case verdict.NoFollow:
 	case d.continues:
-		trail := store.Trail{Family: page.Family, Parent: page.Parent}
-		if trail.Parent == "" {
-			trail.Parent = page.Key
-		}
+		trail := store.Trail{Family: page.Family, Parent: cmp.Or(page.Parent, page.Key)}
 		d.items = []store.Item{{URL: links[0].url, Kind: store.Interface, Trail: trail, Priority: store.FollowUp, Budgeted: true}}
 	case v.wantsLinks() && !v.Share.Over:
 		depth := v.item.Depth + 1

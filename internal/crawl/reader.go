@@ -2,7 +2,6 @@ package crawl
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/fetch"
@@ -51,9 +50,7 @@ func newReader(c *Crawler, turn Turn, work store.Work, deadline time.Time) *read
 		origins: map[string]*origin{}, mentioned: map[weburl.URL]int{}, noted: map[weburl.URL]bool{},
 	}
 	r.site, _ = p.Site(work.Share.Scope.Site)
-	// Patterns were checked when the crawl began and the profile was applied.
-	r.include, _ = weburl.CompilePatterns(work.Share.Scope.Include)
-	r.exclude, _ = weburl.CompilePatterns(slices.Concat(p.Collect.Exclude, work.Share.Scope.Exclude))
+	r.include, r.exclude = r.patterns(work.Share.Scope)
 	return r
 }
 

@@ -67,8 +67,7 @@ func (v *visit) discoverInSitemap(ctx context.Context, links []link, d *discover
 	for _, page := range pages {
 		lastChecked[page.URL] = page.CheckedAt
 	}
-	include, _ := weburl.CompilePatterns(v.owner.Scope.Include)
-	exclude, _ := weburl.CompilePatterns(slices.Concat(v.Profile.Collect.Exclude, v.owner.Scope.Exclude))
+	include, exclude := v.patterns(v.owner.Scope)
 	for _, l := range links {
 		item := store.Item{URL: l.url, Kind: l.kind, Priority: store.NewPage, Budgeted: true}
 		listed := sitemap.InScope(v.item.URL, l.url)

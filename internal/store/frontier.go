@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -52,8 +51,6 @@ type Item struct {
 	Priority Priority
 	// Budgeted items count against the scope's MaxPages.
 	Budgeted bool
-	// Modified is a sitemap's lastmod.
-	Modified time.Time
 }
 
 // Trail is how an item came about.
