@@ -47,7 +47,7 @@ type Lease struct {
 // Admit is the gate's atomic step: it checks opt-outs, the crawl, pauses,
 // cooldowns and the host's next slot, then takes a lease and logs the attempt.
 func (s *Store) Admit(ctx context.Context, request Request) (lease *Lease, hold Hold, err error) {
-	err = s.write(ctx, func(t *Tx) {
+	err = s.writeAs(ctx, permitWrite, func(t *Tx) {
 		lease = nil
 		sendBy := time.Now().Add(SendWindow)
 		host := t.lockHost(request.URL.Host())
@@ -120,7 +120,7 @@ type Answer struct {
 // has changed since, as an opt-out or a new profile does. The host comes back
 // as it now stands; its Version is AnyVersion if keep did not run.
 func (s *Store) Finish(ctx context.Context, lease *Lease, answer Answer, keep func(*Tx)) (host Host, now time.Time, err error) {
-	err = s.write(ctx, func(t *Tx) {
+	err = s.writeAs(ctx, pageWrite, func(t *Tx) {
 		sinceEnd := time.Since(answer.Ended)
 		host = t.lockHost(lease.Host.Name)
 		now = t.Now()
@@ -185,7 +185,7 @@ func (h *Host) silence(answer Answer, ended time.Time) {
 // Update runs fn if the host is still at the given version, and returns the
 // version after it, or AnyVersion if it did not run.
 func (s *Store) Update(ctx context.Context, host string, version int64, fn func(*Tx)) (after int64, err error) {
-	err = s.write(ctx, func(t *Tx) {
+	err = s.writeAs(ctx, pageWrite, func(t *Tx) {
 		after = AnyVersion
 		if t.lockHost(host).Version == version {
 			after = version + 1

@@ -31,10 +31,12 @@ var postgresDialect = dialect{
 
 var toPostgres = strings.NewReplacer("{now}", postgresDialect.Now, "IN (?)", "= ANY(?)")
 
-// postgres gives each write a transaction of its own, and the server groups
-// their commits. Statements travel in batches to save round trips.
+// postgres commits the two writes that each request takes in groups, and gives
+// any other a transaction of its own. Statements travel in batches to save round
+// trips.
 type postgres struct {
 	pool       *pgxpool.Pool
+	queues     map[writeKind]*writeQueue
 	translated sync.Map
 }
 
@@ -79,7 +81,10 @@ func OpenPostgres(ctx context.Context, url string, create bool) (*Store, error) 
 		pool.Close()
 		return nil, fmt.Errorf("store %s: %w", name, err)
 	}
-	return open(ctx, &postgres{pool: pool}, name)
+	db := &postgres{pool: pool}
+	// Apart, so that a permit never waits for a large page to be stored.
+	db.queues = map[writeKind]*writeQueue{permitWrite: newWriteQueue(db.commitGroup), pageWrite: newWriteQueue(db.commitGroup)}
+	return open(ctx, db, name)
 }
 
 // rootCause unwraps pgx's report of every address that it tried.
@@ -115,27 +120,36 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig) error {
 	return migrate(ctx, db, goose.DialectPostgres, postgresDialect)
 }
 
-func (db *postgres) write(ctx context.Context, fn func(session) error) error {
-	for attempt := 1; ; attempt++ {
-		err := db.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-			s := &postgresSession{db: db, ctx: ctx, conn: conn.Conn(), batch: &pgx.Batch{}}
-			s.batch.Queue("BEGIN")
-			err := fn(s)
-			if err == nil {
-				s.batch.Queue("COMMIT")
-				err = s.flush()
-			}
-			if err != nil && conn.Conn().PgConn().TxStatus() != 'I' {
-				_, _ = conn.Exec(ctx, "ROLLBACK") // the pool drops the connection if this fails
-			}
+func (db *postgres) write(ctx context.Context, kind writeKind, fn func(session) error) error {
+	if queue := db.queues[kind]; queue != nil {
+		if err := queue.write(ctx, fn); !errors.Is(err, errAlone) {
 			return err
-		})
+		}
+	}
+	for attempt := 1; ; attempt++ {
+		err := db.transact(ctx, func(s *postgresSession) error { return fn(s) })
 		const deadlock, uniqueViolation = "40P01", "23505"
 		conflict, ok := errors.AsType[*pgconn.PgError](err)
 		if !ok || attempt == 5 || !slices.Contains([]string{deadlock, uniqueViolation}, conflict.Code) {
 			return err
 		}
 	}
+}
+
+func (db *postgres) transact(ctx context.Context, fn func(*postgresSession) error) error {
+	return db.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		s := &postgresSession{db: db, ctx: ctx, conn: conn.Conn(), batch: &pgx.Batch{}}
+		s.batch.Queue("BEGIN")
+		err := fn(s)
+		if err == nil {
+			s.batch.Queue("COMMIT")
+			err = s.flush()
+		}
+		if err != nil && conn.Conn().PgConn().TxStatus() != 'I' {
+			_, _ = conn.Exec(ctx, "ROLLBACK") // the pool drops the connection if this fails
+		}
+		return err
+	})
 }
 
 func (db *postgres) read(ctx context.Context, fn func(session) error) error {
@@ -148,7 +162,12 @@ func (db *postgres) horizon(table string) string {
 	return "SELECT last_" + strings.TrimSuffix(table, "s") + "()"
 }
 
-func (db *postgres) close() { db.pool.Close() }
+func (db *postgres) close() {
+	for _, queue := range db.queues {
+		queue.close()
+	}
+	db.pool.Close()
+}
 
 func (db *postgres) translate(query string) string {
 	if known, ok := db.translated.Load(query); ok {
@@ -184,12 +203,16 @@ func (s *postgresSession) exec(query string, args []any) error {
 }
 
 func (s *postgresSession) query(query string, args []any, each func(func(...any) error) bool) error {
+	s.queueQuery(query, args, each)
+	return s.flush()
+}
+
+func (s *postgresSession) queueQuery(query string, args []any, each func(func(...any) error) bool) {
 	s.batch.Queue(s.db.translate(query), args...).Query(func(rows pgx.Rows) error {
 		for rows.Next() && each(rows.Scan) {
 		}
 		return nil
 	})
-	return s.flush()
 }
 
 func (s *postgresSession) lockFeed() error {

@@ -33,33 +33,16 @@ var toSQLite = strings.NewReplacer("{now}", sqliteDialect.Now, "IN (?)", "IN (SE
 
 var writeVerb = regexp.MustCompile(`^(INSERT|UPDATE) `)
 
-const (
-	// groupTime bounds how long writes are gathered into one commit, since a
-	// permit to send ages while its commit waits.
-	groupTime = 40 * time.Millisecond
-	// While many write, a group of fewer than fullGroup waits up to linger for
-	// each further write: a commit costs as much CPU as several writes.
-	fullGroup = 64
-	linger    = 2 * time.Millisecond
-)
-
-// sqlite sends all writes through one goroutine, which commits them in groups:
-// many hosts then share one fsync.
+// sqlite sends all writes through one queue, since it has only one writer.
 type sqlite struct {
 	writer, readers *sqliteSession
-	writes          chan *pendingWrite
-	closing, closed chan struct{}
+	queue           *writeQueue
 	diskFailure     atomic.Pointer[diskFailure]
 }
 
 type diskFailure struct {
 	err error
 	at  time.Time
-}
-
-type pendingWrite struct {
-	fn   func(session) error
-	done chan error
 }
 
 // OpenSQLite opens the store in a file, and creates it if need be.
@@ -99,45 +82,26 @@ func newSQLite(ctx context.Context, path string) (*sqlite, error) {
 	}
 	readers.SetMaxOpenConns(6)
 	readers.SetMaxIdleConns(6)
-	db := &sqlite{
-		writer: &sqliteSession{db: writer}, readers: &sqliteSession{db: readers},
-		writes: make(chan *pendingWrite), closing: make(chan struct{}), closed: make(chan struct{}),
-	}
-	go db.commitGroups()
+	db := &sqlite{writer: &sqliteSession{db: writer}, readers: &sqliteSession{db: readers}}
+	db.queue = newWriteQueue(db.commitGroup)
 	return db, nil
 }
 
-func (db *sqlite) write(ctx context.Context, fn func(session) error) error {
-	write := &pendingWrite{fn, make(chan error, 1)}
-	select {
-	case db.writes <- write:
-		return <-write.done
-	case <-db.closing:
-		return sql.ErrConnDone
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+func (db *sqlite) write(ctx context.Context, _ writeKind, fn func(session) error) error {
+	return db.queue.write(ctx, fn)
 }
 
-func (db *sqlite) commitGroups() {
-	defer close(db.closed)
-	for crowded := false; ; {
-		select {
-		case first := <-db.writes:
-			group, err := db.commit(first, groupTime, crowded)
-			crowded = len(group) > 2
-			for _, write := range group {
-				result := err
-				if err != nil && len(group) > 1 {
-					// One write's error must not fail its neighbours.
-					_, result = db.commit(write, 0, false)
-				}
-				write.done <- result
-			}
-		case <-db.closing:
-			return
+func (db *sqlite) commitGroup(_ *writeQueue, first *pendingWrite, crowded bool) int {
+	group, err := db.commit(first, groupTime, crowded)
+	for _, write := range group {
+		result := err
+		if err != nil && len(group) > 1 {
+			// One write's error must not fail its neighbours.
+			_, result = db.commit(write, 0, false)
 		}
+		write.done <- result
 	}
+	return len(group)
 }
 
 // commit runs first, and for up to gather whatever else is waiting, in one
@@ -148,7 +112,7 @@ func (db *sqlite) commit(first *pendingWrite, gather time.Duration, crowded bool
 	deadline := time.Now().Add(gather)
 	for i := 0; err == nil && i < len(group); i++ {
 		if err = group[i].fn(db.writer); err == nil && time.Now().Before(deadline) {
-			if next := db.nextWrite(crowded && len(group) < fullGroup); next != nil {
+			if next := db.queue.next(crowded && len(group) < fullGroup); next != nil {
 				group = append(group, next)
 			}
 		}
@@ -165,23 +129,6 @@ func (db *sqlite) commit(first *pendingWrite, gather time.Duration, crowded bool
 	return group, err
 }
 
-func (db *sqlite) nextWrite(wait bool) *pendingWrite {
-	select {
-	case next := <-db.writes:
-		return next
-	default:
-		if !wait {
-			return nil
-		}
-	}
-	select {
-	case next := <-db.writes:
-		return next
-	case <-time.After(linger):
-		return nil
-	}
-}
-
 func (db *sqlite) read(ctx context.Context, fn func(session) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -192,8 +139,7 @@ func (db *sqlite) read(ctx context.Context, fn func(session) error) error {
 func (db *sqlite) horizon(table string) string { return "SELECT coalesce(max(id), 0) FROM " + table }
 
 func (db *sqlite) close() {
-	close(db.closing)
-	<-db.closed
+	db.queue.close()
 	db.readers.db.Close()
 	db.writer.db.Close()
 }

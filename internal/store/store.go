@@ -35,7 +35,7 @@ type Store struct {
 type database interface {
 	// write runs fn in a transaction that is on disk when it returns. fn may
 	// run more than once.
-	write(ctx context.Context, fn func(session) error) error
+	write(ctx context.Context, kind writeKind, fn func(session) error) error
 	// read runs fn outside any transaction.
 	read(ctx context.Context, fn func(session) error) error
 	// horizon returns a query for the highest id of "changes" or "results"
@@ -43,6 +43,17 @@ type database interface {
 	horizon(table string) string
 	close()
 }
+
+// writeKind says which writes may share a transaction.
+type writeKind int
+
+const (
+	rareWrite writeKind = iota
+	// A permitWrite or pageWrite starts with lockHost, and locks any further row
+	// that it reads and then changes with FOR UPDATE.
+	permitWrite
+	pageWrite
+)
 
 // session runs statements. An exec may be sent later, with the next query or
 // the commit, and report its error there.
@@ -96,7 +107,11 @@ func (s *Store) Now(ctx context.Context) (now time.Time, err error) {
 }
 
 func (s *Store) write(ctx context.Context, fn func(*Tx)) error {
-	return s.wrap(s.db.write(ctx, func(conn session) error {
+	return s.writeAs(ctx, rareWrite, fn)
+}
+
+func (s *Store) writeAs(ctx context.Context, kind writeKind, fn func(*Tx)) error {
+	return s.wrap(s.db.write(ctx, kind, func(conn session) error {
 		t := &Tx{store: s, conn: conn}
 		fn(t)
 		t.flushFeed()
