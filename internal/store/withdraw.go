@@ -85,15 +85,17 @@ func (t *Tx) WithdrawWhere(host string, judge func(weburl.URL) reason.Reason) {
 
 // forgetPrices deletes the history that forbidden pages left when they went or moved.
 func (t *Tx) forgetPrices(host string, judge func(weburl.URL) reason.Reason) {
+	// With OR in place of UNION ALL, SQLite would scan all hosts' prices.
 	var ranges []string
 	var bounds []any
 	for _, scheme := range []string{"http://", "https://"} {
 		for _, name := range []string{host, "www." + host, "[" + host} {
 			// A port, a path or a bracket follows, and each sorts before "^".
-			ranges, bounds = append(ranges, `page > ? AND page < ?`), append(bounds, scheme+name, scheme+name+"^")
+			ranges = append(ranges, `SELECT DISTINCT page FROM prices WHERE page > ? AND page < ?`)
+			bounds = append(bounds, scheme+name, scheme+name+"^")
 		}
 	}
-	for _, key := range column[string](t, `SELECT DISTINCT page FROM prices WHERE `+strings.Join(ranges, " OR "), bounds...) {
+	for _, key := range column[string](t, strings.Join(ranges, " UNION ALL "), bounds...) {
 		if u, err := weburl.Parse(key); err == nil && u.Host() == host && judge(u).Forbids() {
 			t.exec(`DELETE FROM prices WHERE page = ?`, key)
 		}
