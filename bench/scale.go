@@ -5,38 +5,67 @@ import (
 	"time"
 )
 
-// scale compares crawls with those of a tenth of their size. The pages are tiny,
-// so that what grows with size is not hidden behind parsing.
-func (b *bench) scale() error {
-	const readOfQueue = 10_000
-	tiny := []page{madeUpPage(1, 0)}
-	for _, size := range []struct{ hosts, pages int }{{1000, 3}, {10_000, 3}, {1, 100_000}, {1, 1_000_000}} {
-		f, err := newFarm(size.hosts, tiny)
-		if err != nil {
-			return err
-		}
-		var s sample
-		seeds, err := f.seeds(b.dir, size.pages)
-		if err == nil {
-			crawl := crawlJob(b.newHome(), seeds, raceFlags...)
-			if size.hosts == 1 {
-				crawl.enough = func() bool { return f.served() >= readOfQueue }
+// readOfQueue is how many pages of one host's long queue are read.
+const readOfQueue = 10_000
+
+type crawlSize struct{ hosts, pages int }
+
+func (b *bench) manyHosts() error { return b.scale(crawlSize{1000, 3}, crawlSize{10_000, 3}) }
+
+func (b *bench) manySeeds() error { return b.scale(crawlSize{1, 100_000}, crawlSize{1, 1_000_000}) }
+
+// scale compares a crawl with one of a tenth of its size. The pages are tiny, so
+// that what grows with size is not hidden behind parsing.
+func (b *bench) scale(tenth, whole crawlSize) error {
+	samples := map[crawlSize][]sample{}
+	for range b.Runs {
+		for _, size := range []crawlSize{tenth, whole} {
+			s, err := b.crawlTinyPages(size)
+			if err != nil {
+				return err
 			}
-			s, err = b.measure(crawl, f)
+			samples[size] = append(samples[size], s)
 		}
-		if f.server.Close(); err != nil {
-			return err
-		}
-		if len(s.hosts) != size.hosts || len(s.served) < min(size.hosts*size.pages, readOfQueue) {
-			return fmt.Errorf("only %d pages on %d hosts were read", len(s.served), len(s.hosts))
-		}
-		var longest time.Duration
-		for _, host := range s.hosts {
-			longest = max(longest, host.longestGap)
-		}
-		reading := s.served[len(s.served)-1].Sub(s.firstRequest)
-		fmt.Printf("%d hosts with %d URLs each: first request after %.1f s; %d pages at %.2f ms each; longest wait of a started host %.1f s; peak %.0f MB\n",
-			size.hosts, size.pages, s.firstRequest.Sub(s.start).Seconds(), len(s.served), reading.Seconds()*1000/float64(len(s.served)), longest.Seconds(), s.peakMB)
+	}
+	perPage := func(s sample) float64 {
+		return s.served[len(s.served)-1].Sub(s.firstRequest).Seconds() * 1000 / float64(len(s.served))
+	}
+	peak := func(s sample) float64 { return s.peakMB }
+	fmt.Printf("\n%6s %10s %15s %14s %10s %8s %8s %8s\n", "hosts", "URLs each", "first request s", "longest wait s", "ms a page", "x tenth", "peak MB", "x tenth")
+	for _, size := range []crawlSize{tenth, whole} {
+		runs := samples[size]
+		fmt.Printf("%6d %10d %15.1f %14.1f %10.2f %8.2f %8.0f %8.2f\n", size.hosts, size.pages,
+			median(runs, func(s sample) float64 { return s.firstRequest.Sub(s.start).Seconds() }), median(runs, sample.longestWait),
+			median(runs, perPage), median(runs, perPage)/median(samples[tenth], perPage), median(runs, peak), median(runs, peak)/median(samples[tenth], peak))
 	}
 	return nil
+}
+
+func (b *bench) crawlTinyPages(size crawlSize) (s sample, err error) {
+	f, err := newFarm(size.hosts, []page{madeUpPage(1, 0)})
+	if err != nil {
+		return s, err
+	}
+	defer f.server.Close()
+	seeds, err := f.seeds(b.dir, size.pages)
+	if err != nil {
+		return s, err
+	}
+	crawl := crawlJob(b.newHome(), seeds, raceFlags...)
+	if size.hosts == 1 {
+		crawl.enough = func() bool { return f.served() >= readOfQueue }
+	}
+	if s, err = b.measure(crawl, f); err == nil && (len(s.hosts) != size.hosts || len(s.served) < size.hosts*min(size.pages, readOfQueue)) {
+		err = fmt.Errorf("only %d pages on %d hosts were read", len(s.served), len(s.hosts))
+	}
+	return s, err
+}
+
+// longestWait returns the most seconds that a host, once started, went without a request.
+func (s sample) longestWait() float64 {
+	var longest time.Duration
+	for _, host := range s.hosts {
+		longest = max(longest, host.longestGap)
+	}
+	return longest.Seconds()
 }
