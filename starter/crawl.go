@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -57,6 +58,10 @@ func (c *crawlCommand) Validate() error {
 
 func (c *crawlCommand) Run(s *session) error {
 	order := store.Order{Depth: c.Depth, MaxPages: c.MaxPages, Pace: c.Pace, Include: c.Include, Exclude: c.Exclude, AllowPrivate: c.AllowPrivate}
+	seedsStored := func() {}
+	if c.Seeds != "" {
+		seedsStored = node.SpareMemory()
+	}
 	var err error
 	if order.Seeds, err = c.readSeeds(); err != nil {
 		return err
@@ -111,9 +116,10 @@ func (c *crawlCommand) Run(s *session) error {
 		return err
 	}
 	if c.Every > 0 {
+		seedsStored()
 		err = s.repeat(n, schedules, since, workers == 0)
 	} else {
-		err = s.crawlOnce(n, crawl.Lay(p, order), c.Detach)
+		err = s.crawlOnce(n, crawl.Lay(p, order), c.Detach, seedsStored)
 	}
 	return errors.Join(n.Stop(), err)
 }
@@ -144,7 +150,7 @@ func (c *crawlCommand) readSeeds() (seeds []weburl.URL, err error) {
 	if err != nil {
 		return nil, usageError("%s: %w", c.Seeds, err)
 	}
-	return append(seeds, listed...), nil
+	return slices.Insert(listed, 0, seeds...), nil
 }
 
 // openInput opens a file that the user named; "-" is standard input.
@@ -190,13 +196,14 @@ func (s *session) startNode(part node.Options) (*node.Node, error) {
 	return node.Start(s.ctx, part)
 }
 
-func (s *session) crawlOnce(n *node.Node, laid store.NewCrawl, detach bool) error {
+func (s *session) crawlOnce(n *node.Node, laid store.NewCrawl, detach bool, seedsStored func()) error {
 	laid.Foreground = !detach
 	begun, continued, err := s.store.BeginCrawl(s.ctx, laid)
 	if err != nil {
 		return err
 	}
 	n.Nudge()
+	seedsStored()
 	if detach {
 		say("A worker runs the crawl; `starter status` shows how it goes.")
 		return printList(s, crawlColumns, []store.Crawl{begun})

@@ -2,6 +2,7 @@ package node
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"go.temporal.io/sdk/worker"
@@ -23,4 +24,14 @@ func tuneProcess(slots int) {
 	}
 	// Otherwise the SDK hashes the whole executable at each start.
 	worker.SetBinaryChecksum(home.Version())
+}
+
+// SpareMemory makes the collector keep the heap close to what is in use, until
+// done is called. It is for holding a seed file, which would else count twice.
+func SpareMemory() (done func()) {
+	usual := debug.SetGCPercent(20)
+	return func() {
+		runtime.GC() // the next cycle's goal must not go by the seeds
+		debug.SetGCPercent(usual)
+	}
 }
