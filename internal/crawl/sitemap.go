@@ -62,19 +62,19 @@ func (v *visit) sitemapLinks() (links []link, err error) {
 // robots.txt names may list the whole host, and its pages count as one link
 // away. One given as a seed lists its own folder, and its pages count as seeds.
 func (v *visit) discoverInSitemap(ctx context.Context, links []link, d *discovery) {
-	lastChecked := map[weburl.URL]time.Time{}
-	pages, _ := v.store.PastPages(ctx, v.owner.Host) // without them, only the order suffers
-	for _, page := range pages {
-		lastChecked[page.URL] = page.CheckedAt
+	keys := make([]string, len(links))
+	for i, l := range links {
+		keys[i] = store.PageKey(l.url)
 	}
+	lastChecked, _ := v.store.LastChecked(ctx, keys) // without them, only the order suffers
 	include, exclude := v.patterns(v.owner.Scope)
-	for _, l := range links {
+	for i, l := range links {
 		item := store.Item{URL: l.url, Kind: l.kind, Priority: store.NewPage, Budgeted: true}
 		listed := sitemap.InScope(v.item.URL, l.url)
 		if v.item.Owner != 0 {
 			item.Depth, listed = 1, l.url.Host() == v.owner.Host
 		}
-		if checked, known := lastChecked[l.url]; known && changedSince(l.modified, checked) {
+		if checked, known := lastChecked[keys[i]]; known && changedSince(l.modified, checked) {
 			item.Priority = store.ChangedPage
 		}
 		why, ok := inScope(l.url, include, exclude)

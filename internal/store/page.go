@@ -120,11 +120,10 @@ func (s *Store) Links(ctx context.Context, key string) (links string, err error)
 
 // PastPage is a page that earlier crawls have read.
 type PastPage struct {
-	URL       weburl.URL
-	CrawlKey  string
-	Depth     int
-	HasData   bool
-	CheckedAt time.Time
+	URL      weburl.URL
+	CrawlKey string
+	Depth    int
+	HasData  bool
 }
 
 // PastPages returns the HTML pages of a host, shallow ones first. A stand-in's
@@ -132,14 +131,27 @@ type PastPage struct {
 func (s *Store) PastPages(ctx context.Context, host string) (pages []PastPage, err error) {
 	err = s.read(ctx, func(t *Tx) {
 		for scan := range t.rows(`SELECT url, crawl_key, depth, parent = '' AND (has_data OR alternate <> '' OR EXISTS
-			(SELECT 1 FROM pages c WHERE c.parent = pages.key AND c.parent <> '' AND (c.has_data OR c.alternate <> ''))), checked_at
+			(SELECT 1 FROM pages c WHERE c.parent = pages.key AND c.parent <> '' AND (c.has_data OR c.alternate <> '')))
 			FROM pages WHERE host = ? AND kind = 'page' ORDER BY depth, key`, host) {
 			var p PastPage
-			scan(&p.URL, &p.CrawlKey, &p.Depth, &p.HasData, &p.CheckedAt)
+			scan(&p.URL, &p.CrawlKey, &p.Depth, &p.HasData)
 			pages = append(pages, p)
 		}
 	})
 	return pages, err
+}
+
+// LastChecked returns when each of the HTML pages with these keys was last read or confirmed.
+func (s *Store) LastChecked(ctx context.Context, keys []string) (map[string]time.Time, error) {
+	times := map[string]time.Time{}
+	return times, s.read(ctx, func(t *Tx) {
+		for scan := range t.rows(`SELECT key, checked_at FROM pages WHERE key IN (?) AND kind = 'page'`, keys) {
+			var key string
+			var at time.Time
+			scan(&key, &at)
+			times[key] = at
+		}
+	})
 }
 
 // Announce records a page as a result of the crawl, for its starter to print.
