@@ -52,6 +52,7 @@ func TestWrongUsageIsOneSentenceAndStatusTwo(t *testing.T) {
 	require.Empty(t, site.Log())
 	require.Contains(t, b.run().stdout.String(), "Exit status")
 	require.Contains(t, b.run("help", "crawl").stdout.String(), "--max-pages")
+	require.Contains(t, b.run("offers", "--help").stdout.String(), "--held")
 	require.Contains(t, b.run("--version").stdout.String(), "galateo ")
 }
 
@@ -137,6 +138,54 @@ func TestCheckRobotsAndLogSummarySayWhy(t *testing.T) {
 	require.Equal(t, rules, sum.Get("robots_txt.0.text").String())
 	require.Contains(t, b.run("log", site.Host, "--summary", "--format", "table").stdout.String(), "  Disallow: /private/")
 	require.Equal(t, []string{"false", "true"}, b.run("robots", b.file("robots.txt", rules), "/private/x", site.URL("/")).column("allowed"))
+}
+
+func TestAPriceThatChangedWhileItWaitedIsNotDecidedUnseen(t *testing.T) {
+	onBothStores(t, func(t *testing.T, b *bot) {
+		site := testsite.New(t)
+		crawlAt := func(price string) {
+			site.Serve("/", `<script type="application/ld+json">{"@type":"Product","name":"Mobile M",
+				"offers":{"@type":"Offer","price":"`+price+`","priceCurrency":"CHF"}}</script>`)
+			b.run(crawlArgs(site.URL("/"))...)
+		}
+		held := func() (id, named string) {
+			row := b.run("offers", "--held").rows()[0]
+			return row.Get("id").String(), row.Get("id").String() + "@" + row.Get("reading").String()
+		}
+		crawlAt("30.00")
+		crawlAt("45.00")
+		id, seen := held()
+		crawlAt("3.00")
+		_, unseen := held()
+		for _, decision := range []string{"approve", "reject"} {
+			requireOneSentence(t, b.exits(1, "offers", decision, id), `"Mobile M, 3.00 CHF": look at it again, then name it as `+unseen)
+			requireOneSentence(t, b.exits(1, "offers", decision, seen), "changed it again")
+		}
+		b.run("offers", "reject", unseen)
+
+		crawlAt("50.00")
+		crawlAt("3.00") // going back to a rejected price leaves no step in the history
+		b.exits(1, "offers", "approve", id)
+		require.Equal(t, []string{"30.00"}, b.run("offers").column("price"))
+
+		crawlAt("50.00")
+		b.run("offers", "approve", id)
+		require.Equal(t, []string{"50.00"}, b.run("offers").column("price"))
+	})
+}
+
+func TestExtractReadsAPipedFileByItsURLAndSaysWhenItFindsNothing(t *testing.T) {
+	t.Parallel()
+	b := newBot(t)
+	piped := exec.CommandContext(t.Context(), program(t, "starter"), "extract", "-", "--url", "https://talmobil.example/offers.csv?v=2", "--offers")
+	piped.Env, piped.Stdin = b.env, strings.NewReader("name,price,currency\nTal Mini,9.90,CHF\n")
+	printed, err := piped.Output()
+	require.NoError(t, err)
+	require.Contains(t, string(printed), `"name":"Tal Mini","price":"9.90"`)
+
+	const url = "https://park.example/"
+	requireOneSentence(t, b.run("extract", b.file("plain.html", "<p>Welcome"), "--url", url), "no records")
+	requireOneSentence(t, b.run("extract", b.file("park.html", testsite.Page("Park")), "--url", url, "--offers"), "no offers in 1 record")
 }
 
 const exampleMarkup = `<script type="application/ld+json">{"@context":"https://schema.org","@graph":[

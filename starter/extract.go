@@ -73,6 +73,11 @@ func (c *extractCommand) each(p *profile.Profile, u weburl.URL, print func(crawl
 		if len(reading.Notes.Dropped) > 0 {
 			say("%s: the profile's filter dropped %s", file, byCount(reading.Notes.Dropped))
 		}
+		if len(reading.Records) == 0 {
+			say("%s: no records", file)
+		} else if c.Offers && len(reading.Offers) == 0 {
+			say("%s: no offers in %s", file, count(len(reading.Records), "record"))
+		}
 		if err := print(reading); err != nil {
 			return err
 		}
@@ -84,7 +89,11 @@ func (c *extractCommand) each(p *profile.Profile, u weburl.URL, print func(crawl
 var fileFormats = map[string]string{".csv": "csv", ".tsv": "csv", ".jsonld": "json-ld", ".json": "json-ld"}
 
 func readSaved(p *profile.Profile, u weburl.URL, file string) (crawl.Reading, error) {
-	site, extension := p.IndexSites().For(u), strings.ToLower(filepath.Ext(file))
+	name := file
+	if file == "-" {
+		name, _, _ = strings.Cut(u.String(), "?") // standard input has no name of its own
+	}
+	site, extension := p.IndexSites().For(u), strings.ToLower(filepath.Ext(name))
 	if start, _ := site.InterfaceURL(); start != u && fileFormats[extension] == "" {
 		site.Interface = nil
 	} else if site.Interface == nil {

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os/user"
 	"strconv"
 
 	"github.com/galateo-crawler/galateo/internal/extract"
@@ -19,6 +16,11 @@ type offersCommand struct {
 	Approve offersApproveCommand `cmd:"" help:"Verify held offers."`
 	Reject  offersRejectCommand  `cmd:"" help:"Reject held offers; the same price stays rejected. A stale offer stops failing 'status --check'."`
 	History offersHistoryCommand `cmd:"" help:"Print an offer's prices over time."`
+}
+
+// Help names the flags of the default subcommand, which the parser's help leaves out.
+func (*offersCommand) Help() string {
+	return "'starter offers' is short for 'starter offers list', which takes --held, --all, --host, --type and --since."
 }
 
 type offersListCommand struct {
@@ -89,54 +91,6 @@ func (c *offersListCommand) Run(s *session) error {
 		return printAll(s, offerColumns, func(yield func(store.Offer) error) error { return s.store.Offers(s.ctx, filter, yield) })
 	})
 }
-
-type reviewFlags struct {
-	IDs []string `arg:"" name:"id" help:"From 'starter offers --held'."`
-	By  string   `placeholder:"WHO" help:"Who decides. Default: your login name."`
-}
-
-func (f reviewFlags) decide(s *session, review store.Review, done string) error {
-	if me, err := user.Current(); err == nil {
-		review.By = me.Username
-	}
-	if review.By = cmp.Or(f.By, review.By); review.By == "" {
-		return usageError("say who decides with --by")
-	}
-	if err := s.open(false); err != nil {
-		return err
-	}
-	var failures []error
-	for _, review.Offer = range f.IDs {
-		if err := s.store.ReviewOffer(s.ctx, review); err != nil {
-			failures = append(failures, err)
-			continue
-		}
-		// The price is named, since a crawl may have changed it after the person looked.
-		prices, err := s.store.Prices(s.ctx, review.Offer)
-		if failures = append(failures, err); len(prices) > 0 {
-			last := prices[len(prices)-1]
-			say("Offer %s (%s, %s %s) is %s by %s.", review.Offer, last.Name, cmp.Or(last.Price, source(last.Offer).Text), last.Currency, done, review.By)
-		}
-	}
-	return errors.Join(failures...)
-}
-
-type offersApproveCommand struct {
-	reviewFlags
-	Price    string `placeholder:"AMOUNT" help:"The right amount, where the site's text leaves it in doubt."`
-	Currency string `placeholder:"CODE" help:"The currency, where the site names none."`
-}
-
-func (c *offersApproveCommand) Run(s *session) error {
-	if c.Price != "" && len(c.IDs) > 1 {
-		return usageError("--price is for one offer at a time")
-	}
-	return c.decide(s, store.Review{Approve: true, Price: c.Price, Currency: c.Currency}, "verified")
-}
-
-type offersRejectCommand struct{ reviewFlags }
-
-func (c *offersRejectCommand) Run(s *session) error { return c.decide(s, store.Review{}, "rejected") }
 
 type offersHistoryCommand struct {
 	ID string `arg:""`

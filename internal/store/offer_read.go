@@ -34,7 +34,7 @@ type Offer struct {
 	ConfirmedAt       time.Time `json:"confirmed_at,omitzero"`
 	HeldAt            time.Time `json:"held_at,omitzero"`
 	// Reading identifies a held reading, for Review.
-	Reading string `json:"-"`
+	Reading string `json:"reading,omitempty"`
 }
 
 // Why a verified offer is stale.
@@ -113,6 +113,9 @@ type Price struct {
 	By     string       `json:"by,omitempty"`
 	offer.Offer
 }
+
+// Decided reports whether a person took this step.
+func (p Price) Decided() bool { return p.By != "" && p.By != automatic }
 
 // Prices returns an offer's history, oldest first; that of a withdrawn one is empty.
 func (s *Store) Prices(ctx context.Context, id string) (prices []Price, err error) {
