@@ -16,7 +16,17 @@ type Duration time.Duration
 // Std returns d as a time.Duration.
 func (d Duration) Std() time.Duration { return time.Duration(d) }
 
-func (d Duration) String() string { return str2duration.String(d.Std()) }
+// String counts in days at most, so that "90d" does not come back as "12w6d".
+func (d Duration) String() string {
+	days, rest := d.Std()/day, d.Std()%day
+	switch {
+	case days <= 0:
+		return str2duration.String(d.Std())
+	case rest == 0:
+		return fmt.Sprintf("%dd", days)
+	}
+	return fmt.Sprintf("%dd%s", days, str2duration.String(rest))
+}
 
 // MarshalText implements encoding.TextMarshaler.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }

@@ -21,6 +21,7 @@ func (c *checker) kinds(key string, value any, typ reflect.Type) {
 	}
 	switch typ.Kind() {
 	case reflect.String:
+		c.need(key, !is[map[string]any](value), `must be text, not a table; a key with a dot needs quotes, as in "geo.latitude"`)
 		c.need(key, is[string](value), "must be text in quotes")
 	case reflect.Int:
 		c.need(key, is[int64](value), "must be a whole number, without quotes")
@@ -29,7 +30,7 @@ func (c *checker) kinds(key string, value any, typ reflect.Type) {
 	case reflect.Slice:
 		list, ok := value.([]any)
 		ofTables := typ.Elem().Kind() == reflect.Struct && !is[encoding.TextUnmarshaler](reflect.New(typ.Elem()).Interface())
-		c.need(key, ok || !ofTables, "must be a table in double brackets, as in [[site]]")
+		c.need(key, ok || !ofTables, "must be a table in double brackets, as in [[site]], above the tables that belong to it")
 		c.need(key, ok, `must be a list, such as ["a", "b"]`)
 		for i, element := range list {
 			if ofTables {

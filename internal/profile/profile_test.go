@@ -47,6 +47,8 @@ func TestAFaultNamesItsKeyAndLine(t *testing.T) {
 		site + "pace = 5":                                             "line 3: site[1].pace: ",
 		site + "[[site]] · seeds = ['a.example/b']":                   "line 3: site[2].name: another site",
 		site + "[[site.rule]] · name = 'r' · each = '[[' · fields = { name = 'h3' }": "line 5: site[1].rule[1].each: ",
+		site + "[[site.rule]] · name = 'r' · fields = { geo.latitude = 'b' }":        "line 5: site[1].rule[1].fields.geo: must be text, not a table; a key with a dot needs quotes",
+		"[[site.rule]] · name = 'r'": "site: must be a table in double brackets, as in [[site]], above",
 	} {
 		t.Run(text, func(t *testing.T) {
 			_, err := Parse([]byte(strings.ReplaceAll(text, " · ", "\n")))
@@ -54,6 +56,14 @@ func TestAFaultNamesItsKeyAndLine(t *testing.T) {
 			require.ErrorContains(t, err, want)
 			require.NotContains(t, err.Error(), "struct field")
 		})
+	}
+}
+
+func TestALengthOfTimeIsPrintedAsItIsWritten(t *testing.T) {
+	for _, text := range []string{"0s", "500ms", "1h30m", "1d", "7d", "90d", "8d12h"} {
+		var d Duration
+		require.NoError(t, d.UnmarshalText([]byte(text)))
+		require.Equal(t, text, d.String())
 	}
 }
 
