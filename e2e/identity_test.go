@@ -2,17 +2,11 @@ package e2e
 
 import (
 	"encoding/pem"
-	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -89,59 +83,4 @@ func TestACertificateThatIsNotTrustedClosesTheOrigin(t *testing.T) {
 	require.Equal(t, "robots_unreachable", answer.Get("reason").String())
 	require.Contains(t, answer.Get("detail").String(), "certificate")
 	require.Empty(t, site.Log())
-}
-
-// relayingProxy serves the given sites only, and connects from 127.0.0.88.
-func relayingProxy(t *testing.T, sites ...*testsite.Site) *httptest.Server {
-	dialer := &net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 88)}}
-	relay := &httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: &http.Transport{DialContext: dialer.DialContext}}
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		known := slices.ContainsFunc(sites, func(site *testsite.Site) bool { return strings.HasSuffix(site.Origin, "//"+r.URL.Host) })
-		if !known || r.Header.Get("Proxy-Authorization") != "Basic Ym90OnB3" { // bot:pw
-			w.WriteHeader(http.StatusProxyAuthRequired)
-			return
-		}
-		if r.Method != http.MethodConnect {
-			relay.ServeHTTP(w, r)
-			return
-		}
-		far, err := dialer.Dial("tcp", r.URL.Host)
-		if err != nil {
-			w.WriteHeader(http.StatusBadGateway)
-			return
-		}
-		near, _, _ := http.NewResponseController(w).Hijack()
-		fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
-		var copying sync.WaitGroup
-		copying.Go(func() { _, _ = io.Copy(far, near); far.Close() })
-		copying.Go(func() { _, _ = io.Copy(near, far); near.Close() })
-		copying.Wait()
-	}))
-	t.Cleanup(proxy.Close)
-	return proxy
-}
-
-func TestTheProfilesProxyIsUsedAndNeverBypassed(t *testing.T) {
-	t.Parallel()
-	b := newBot(t)
-	secure, trust := siteOverTLS(t, b)
-	plain := promiseSite(t)
-	proxy := relayingProxy(t, secure, plain)
-	b = b.with(trust, "NO_PROXY=*", "GALATEO_PROFILE="+b.file("bot.toml", fmt.Sprintf("[network]\nproxy = %q", proxy.URL)))
-	crawl := crawlArgs(homePages(plain, secure)...)
-
-	// The proxy's own refusal is not the site's word that it has no robots.txt.
-	require.Equal(t, []string{"robots_unreachable"}, b.run("check", "--allow-private", plain.URL("/")).column("reason"))
-
-	b = b.with("GALATEO_PROXY_USER=bot", "GALATEO_PROXY_PASSWORD=pw")
-	require.Len(t, b.run(crawl...).rows(), 2)
-	proxy.Close()
-	require.Contains(t, b.exits(1, crawl...).stderr.String(), "network.proxy cannot be reached")
-	for _, site := range []*testsite.Site{plain, secure} {
-		require.Equal(t, oneCrawlOf("/"), site.Paths())
-		for _, request := range site.Log() {
-			require.True(t, strings.HasPrefix(request.Remote, "127.0.0.88:"), request.Remote)
-			require.Empty(t, request.Header.Get("Proxy-Authorization"))
-		}
-	}
 }

@@ -9,8 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
-	"os"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -107,7 +105,7 @@ func connect(ctx context.Context, u weburl.URL, network profile.Network, g guard
 		control = nil
 		proxy, err := proxyURL(network)
 		if err == nil {
-			transport.Proxy = http.ProxyURL(proxy)
+			transport.Proxy, transport.OnProxyConnectResponse = http.ProxyURL(proxy), tunnelRefusal
 			c.public, err = checkName(ctx, u.Hostname(), g)
 		}
 		if err != nil {
@@ -141,14 +139,6 @@ func checkName(ctx context.Context, name string, g guard) (public bool, err erro
 		}
 	}
 	return public, err
-}
-
-func proxyURL(network profile.Network) (*url.URL, error) {
-	proxy, err := url.Parse(network.Proxy)
-	if user := os.Getenv("GALATEO_PROXY_USER"); err == nil && user != "" {
-		proxy.User = url.UserPassword(user, os.Getenv("GALATEO_PROXY_PASSWORD"))
-	}
-	return proxy, err
 }
 
 // sourcesFor picks one pinned address of each family. A host always gets the
@@ -191,15 +181,5 @@ func checkNetwork(ctx context.Context, network profile.Network) error {
 	if network.Proxy == "" {
 		return nil
 	}
-	proxy, err := proxyURL(network)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	conn, err := dial(ctx, proxy.Host, sourcesFor("", network.SourceAddresses), nil)
-	if err != nil {
-		return fmt.Errorf("network.proxy cannot be reached: %w", err)
-	}
-	return conn.Close()
+	return checkProxy(ctx, network)
 }

@@ -116,6 +116,7 @@ func (s *Session) Get(ctx context.Context, request Request) (*Response, store.Ho
 	if refused, ok := errors.AsType[*refusal](dialErr); ok {
 		return nil, store.Hold{Reason: refused.reason, Detail: refused.detail}, nil
 	}
+	ownOutage := dialErr != nil && checkNetwork(ctx, s.profile.Network) != nil
 	request.Pace = s.Pace(request)
 	lease, hold, err := s.gate.store.Admit(ctx, request.Request)
 	if lease == nil || err != nil {
@@ -133,7 +134,11 @@ func (s *Session) Get(ctx context.Context, request Request) (*Response, store.Ho
 		}
 		s.Close()
 	}
-	response.judge(s.profile.Conduct, request.Attempts)
+	if ownOutage { // no failure of the host's, so no step towards its cooldown
+		response.Streaks = lease.Host.Streaks
+	} else {
+		response.judge(s.profile.Conduct, request.Attempts)
+	}
 	return response, store.Hold{}, nil
 }
 
