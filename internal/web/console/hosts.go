@@ -19,15 +19,7 @@ type hostsPage struct {
 }
 
 func (c *console) hosts(r *http.Request) (page, error) {
-	data := hostsPage{Notable: field(r, "notable") != ""}
-	// Staff paste what the owner wrote: a URL, a name with www., a mail address.
-	text := field(r, "q")
-	if strings.Contains(text, ".") {
-		if !strings.Contains(text, "/") {
-			text = text[strings.LastIndex(text, "@")+1:]
-		}
-		data.Typed, _ = weburl.ParseHost(text)
-	}
+	data := hostsPage{Notable: field(r, "notable") != "", Typed: hostIn(field(r, "q"))}
 	var err error
 	data.listing, err = list(r, func(filter store.Filter) ([]store.HostStatus, error) {
 		hosts, err := c.Store.Hosts(r.Context(), store.HostFilter{Filter: filter, Notable: data.Notable})
@@ -41,6 +33,22 @@ func (c *console) hosts(r *http.Request) (page, error) {
 		data.Attention, err = c.Store.Attention(r.Context(), "")
 	}
 	return page{template: "hosts", Title: "Hosts", Section: "hosts", Data: data}, err
+}
+
+// hostIn returns the host in what staff paste from an owner's mail, or "": a
+// URL, a name with www. or a mail address, bare or as in "Name <address>".
+func hostIn(text string) string {
+	if start := strings.LastIndex(text, "<"); start >= 0 {
+		text, _, _ = strings.Cut(text[start+1:], ">")
+	}
+	if !strings.Contains(text, ".") {
+		return ""
+	}
+	if !strings.Contains(text, "/") {
+		text = text[strings.LastIndex(text, "@")+1:]
+	}
+	host, _ := weburl.ParseHost(text)
+	return host
 }
 
 func (c *console) pause(r *http.Request) (page, error) {

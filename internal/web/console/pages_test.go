@@ -113,12 +113,24 @@ func TestAHostIsFoundAsOwnersWriteIt(t *testing.T) {
 		require.Equal(t, "/hosts/example.ch", d.get("/?q=www.example.ch").Find(".empty a").AttrOr("href", ""))
 		require.Contains(t, d.get("/hosts/example.ch").Text(), "never visited")
 		require.NoError(t, d.store.Pause(t.Context(), "example.ch", "in doubt"))
-		for _, text := range []string{"exam", "https://www.Example.CH/tarife/?a=b@c", "webmaster@example.ch"} {
+		for _, text := range []string{"exam", "https://www.Example.CH/tarife/?a=b@c", "webmaster@example.ch",
+			"Web Master <webmaster@example.ch>", "<https://example.ch/>"} {
 			require.Equal(t, []string{"example.ch"}, texts(d.get("/?q="+url.QueryEscape(text)).Find(".name")), text)
 		}
 		page := d.get("/hosts/www.example.ch")
 		require.Contains(t, page.Text(), "Waits for staff to resume it: in doubt")
 		require.Equal(t, "https://temporal.example/namespaces/bots/workflows/host%2Fexample.ch", page.Find("#workflow").AttrOr("href", ""))
+	})
+}
+
+func TestAFailedHostLeadsToItsPageAndTheCause(t *testing.T) {
+	onBothStores(t, func(t *testing.T, d *desk) {
+		site := testsite.New(t)
+		site.Handle("/robots.txt", testsite.Answer(http.StatusInternalServerError, ""))
+		d.crawl(site.URL("/"))
+		path := d.get("/").Find(".notice li a").AttrOr("href", "")
+		require.Equal(t, "/hosts/"+site.Host, path)
+		require.Contains(t, d.get(path).Find(".notice").Text(), "The last crawl failed: nothing was read: robots.txt could not be read")
 	})
 }
 
