@@ -9,8 +9,8 @@ x-temporal-tools: &temporal-tools
     - ./deploy:/deploy:ro
 
 x-galateo: &galateo
-  build: .
   image: galateo:local
+  pull_policy: never
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -25,6 +25,8 @@ x-galateo-environment: &galateo-environment
   GALATEO_DATABASE_URL: postgres://galateo@postgres:5432/galateo?sslmode=disable
   PGPASSWORD: ${GALATEO_DB_PASSWORD:?run deploy/new-env.sh}
   GALATEO_TEMPORAL_UI: http://127.0.0.1:8233
+  GALATEO_PROXY_USER: ${GALATEO_PROXY_USER:-}
+  GALATEO_PROXY_PASSWORD: ${GALATEO_PROXY_PASSWORD:-}
 
 services:
   postgres:
@@ -118,9 +120,11 @@ services:
       interval: 10s
       start_period: 30s
 
-  # One more worker, whose public pages and console have fixed ports.
+  # One more worker, whose public pages and console have fixed ports. It alone
+  # builds the image: parallel builds of one tag can fail with "already exists".
   web:
     <<: *worker
+    build: .
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:8081:8081"]
 
   # docker compose run --rm starter status
