@@ -192,6 +192,10 @@ func TestBrokenRuleIsReportedAndWithdrawsNothing(t *testing.T) {
 			require.Equal(b, []store.PageProblem{{URL: b.site.URL("/"), Problem: "rule matches nothing: plans"}}, b.attention().BrokenPages)
 		}
 		b.hasOffers("S 10.00 stale unconfirmed")
+		b.use("")
+		require.Empty(b, b.attention().BrokenPages, "the site has left the profile")
+		b.use(withRule)
+		require.Len(b, b.attention().BrokenPages, 1)
 		b.site.put("/", block("S", "10"))
 		b.crawl()
 		b.hasOffers("S 10.00 verified")

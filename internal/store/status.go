@@ -134,16 +134,21 @@ func (t *Tx) attention(onHosts string, args ...any) (a Attention) {
 		scan(&failed.Host, &failed.Why)
 		a.FailedHosts = append(a.FailedHosts, failed)
 	}
-	for scan := range t.rows(`SELECT url, problem FROM pages WHERE problem <> '' AND `+onHosts+` ORDER BY host LIMIT 100`, with()...) {
-		var p PageProblem
-		scan(&p.URL, &p.Problem)
-		a.BrokenPages = append(a.BrokenPages, p)
+	// Nothing reads the pages of a site that has left the profile, so they cannot mend.
+	p, marks := t.profile(), []string{SiteMark("")}
+	for _, site := range p.Sites {
+		marks = append(marks, SiteMark(site.Name))
+	}
+	for scan := range t.rows(`SELECT url, problem FROM pages WHERE problem <> '' AND substr(reader, length(reader) + 1 - ?) IN (?) AND `+
+		onHosts+` ORDER BY host LIMIT 100`, with(len(marks[0]), marks)...) {
+		var broken PageProblem
+		scan(&broken.URL, &broken.Problem)
+		a.BrokenPages = append(a.BrokenPages, broken)
 	}
 	t.row(`SELECT count(*) FILTER (WHERE o.held_reason NOT IN ('', 'rejected')),
 		count(*) FILTER (WHERE `+staleForStaff+`)
 		FROM offers o JOIN pages p ON p.key = o.page WHERE `+onHosts, with(t.staleArgs()...)...)(&a.HeldOffers, &a.StaleOffers)
 
-	p := t.profile()
 	a.Interfaces = slices.DeleteFunc(t.announced(onHosts, with()...), func(found AnnouncedInterface) bool { return dealtWith(p, found) })
 	return a
 }
