@@ -14,7 +14,7 @@ import (
 )
 
 // farm is many sites, each on a loopback address of its own. Every path but
-// the rule files and /start is one of the pages.
+// the rule files, /start and /sitemap.xml is one of the pages.
 type farm struct {
 	origins []string
 	pages   []page
@@ -98,6 +98,8 @@ func (f *farm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		for n := range 20 {
 			fmt.Fprintf(w, `<a href="/p/%d">page</a>`, n)
 		}
+	case "/sitemap.xml":
+		serveSitemap(w, r)
 	default:
 		n := int(crc32.ChecksumIEEE([]byte(r.Host[:strings.IndexByte(r.Host, ':')]+r.RequestURI))) % len(f.pages)
 		etag := `"` + strconv.Itoa(n) + `"`
@@ -115,6 +117,26 @@ func (f *farm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		defer w.Write(body[len(body)-1:]) //nolint:errcheck // the crawler's loss
 	}
 	f.record(r.Host, start, isPage, unchanged)
+}
+
+// serveSitemap answers ?pages=N with an index, and ?from=N with a full sitemap.
+func serveSitemap(w http.ResponseWriter, r *http.Request) {
+	const full = 50_000
+	w.Header().Set("Content-Type", "application/xml")
+	if pages, err := strconv.Atoi(r.FormValue("pages")); err == nil {
+		fmt.Fprint(w, "<sitemapindex>")
+		for from := 0; from < pages; from += full {
+			fmt.Fprintf(w, "<sitemap><loc>http://%s/sitemap.xml?from=%d</loc></sitemap>", r.Host, from)
+		}
+		fmt.Fprint(w, "</sitemapindex>")
+		return
+	}
+	from, _ := strconv.Atoi(r.FormValue("from"))
+	fmt.Fprint(w, "<urlset>")
+	for n := range full {
+		fmt.Fprintf(w, "<url><loc>http://%s/p/%d</loc></url>", r.Host, from+n)
+	}
+	fmt.Fprint(w, "</urlset>")
 }
 
 func (f *farm) record(name string, start time.Time, isPage, unchanged bool) {

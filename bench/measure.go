@@ -137,11 +137,12 @@ func median(samples []sample, of func(sample) float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-// newHome returns an empty data folder, in place of the last one.
+func (b *bench) home() string { return filepath.Join(b.dir, "home") }
+
+// newHome empties the data folder and returns it.
 func (b *bench) newHome() string {
-	home := filepath.Join(b.dir, "home")
-	os.RemoveAll(home)
-	return home
+	os.RemoveAll(b.home())
+	return b.home()
 }
 
 func crawlJob(home, seeds string, flags ...string) job {

@@ -37,6 +37,22 @@ func (b *bench) paced() error {
 	return nil
 }
 
+// turns crawls more hosts than a worker has slots, each for longer than a turn.
+func (b *bench) turns() error {
+	size := crawlSize{hosts: 3000, pages: 25}
+	s, err := b.crawlTinyPages(size, "--depth", "0")
+	if err != nil {
+		return err
+	}
+	var lastToStart time.Duration
+	for _, host := range s.hosts {
+		lastToStart = max(lastToStart, host.firstPage.Sub(s.start))
+	}
+	fmt.Printf("%d hosts at %s, one run: all had a page after %.0f s of %.0f s; longest wait %.0f s; shortest gap %.3f s; peak %.0f MB\n",
+		size.hosts, pace, lastToStart.Seconds(), s.wall.Seconds(), s.longestWait(), s.shortestGap.Seconds(), s.peakMB)
+	return nil
+}
+
 func steadyRate(s sample) float64 {
 	from, until := s.start, s.start.Add(s.wall)
 	for _, host := range s.hosts {

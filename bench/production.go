@@ -23,7 +23,7 @@ import (
 // raceInProduction runs the race in docker-compose.yml's shape, as plain
 // processes: PostgreSQL, Temporal's own server on it, a worker and the starter.
 // It counts the CPU of all four from the starter's start to its end.
-func (b *bench) raceInProduction(f *farm, seeds string) (s sample, err error) {
+func (b *bench) raceInProduction(f *farm, seeds string, flags []string) (s sample, err error) {
 	if err := errors.Join(build("worker", ".", "./worker"), build("temporal-server", ".", "go.temporal.io/server/cmd/server"),
 		build("temporal-sql-tool", ".", "go.temporal.io/server/cmd/tools/sql")); err != nil {
 		return s, err
@@ -57,7 +57,7 @@ func (b *bench) raceInProduction(f *farm, seeds string) (s sample, err error) {
 	if err := serve(temporalJob(database.Port, port), func() error { return createNamespace(ctx, address) }); err != nil {
 		return s, fmt.Errorf("start Temporal: %w", err)
 	}
-	crawl := crawlJob(b.newHome(), seeds, raceFlags...)
+	crawl := crawlJob(b.newHome(), seeds, flags...)
 	crawl.env = []string{"TEMPORAL_ADDRESS=" + address, "GALATEO_DATABASE_URL=" + strings.Replace(database.URL("galateo"), "postgres@", "galateo@", 1)}
 	if err := serve(job{program: "worker", home: crawl.home, env: crawl.env, args: []string{"--console", console}}, func() error { return isReady(console) }); err != nil {
 		return s, fmt.Errorf("start the worker: %w", err)

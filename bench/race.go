@@ -9,7 +9,10 @@ import (
 
 const pagesPerHost = 100
 
-var raceFlags = []string{"--depth", "0", "--pace", "0s"}
+var (
+	raceFlags = []string{"--depth", "0", "--pace", "0s"}
+	linkFlags = []string{"--depth", "9", "--pace", "0s", "--max-pages", fmt.Sprint(pagesPerHost)}
+)
 
 // race runs Colly and Galateo in turn over the same sites.
 func (b *bench) race() error {
@@ -23,7 +26,6 @@ func (b *bench) race() error {
 	if err := errors.Join(errSeeds, errStarts, build("colly", "bench/colly", ".")); err != nil {
 		return err
 	}
-	var home string
 	var storeBytes int64
 	lanes := []struct {
 		name string
@@ -34,18 +36,16 @@ func (b *bench) race() error {
 	}{
 		{"Colly", true, true, func() (sample, error) { return b.measure(job{program: "colly", args: []string{seeds}}, f) }},
 		{"local", b.wants("race"), true, func() (sample, error) {
-			home = b.newHome()
-			s, err := b.measure(crawlJob(home, seeds, raceFlags...), f)
-			if info, err := os.Stat(filepath.Join(home, "galateo.db")); err == nil {
+			s, err := b.measure(crawlJob(b.newHome(), seeds, raceFlags...), f)
+			if info, err := os.Stat(filepath.Join(b.home(), "galateo.db")); err == nil {
 				storeBytes = info.Size()
 			}
 			return s, err
 		}},
-		{"revisit", b.wants("race"), true, func() (sample, error) { return b.measure(crawlJob(home, seeds, raceFlags...), f) }},
-		{"links", b.wants("links"), false, func() (sample, error) {
-			return b.measure(crawlJob(b.newHome(), starts, "--pace", "0s", "--depth", "9", "--max-pages", fmt.Sprint(pagesPerHost)), f)
-		}},
-		{"postgres", b.wants("postgres"), true, func() (sample, error) { return b.raceInProduction(f, seeds) }},
+		{"revisit", b.wants("race"), true, func() (sample, error) { return b.measure(crawlJob(b.home(), seeds, raceFlags...), f) }},
+		{"links", b.wants("links"), false, func() (sample, error) { return b.measure(crawlJob(b.newHome(), starts, linkFlags...), f) }},
+		{"postgres", b.wants("postgres"), true, func() (sample, error) { return b.raceInProduction(f, seeds, raceFlags) }},
+		{"pg links", b.wants("postgres") && b.wants("links"), false, func() (sample, error) { return b.raceInProduction(f, starts, linkFlags) }},
 	}
 	samples := map[string][]sample{}
 	for range b.Runs {
