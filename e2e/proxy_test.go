@@ -185,7 +185,7 @@ func TestAWorkerDoesNotStartWithAProxyThatItCannotUse(t *testing.T) {
 	}
 }
 
-func TestAProxysOutageGivesNoHostUp(t *testing.T) {
+func TestACrawlWaitsOutAProxysOutage(t *testing.T) {
 	t.Parallel()
 	b, site := newBot(t), testsite.New(t)
 	p := newProxy(t, "socks5", site)
@@ -194,11 +194,13 @@ func TestAProxysOutageGivesNoHostUp(t *testing.T) {
 		site.Serve(path, testsite.Page(path))
 	}
 	site.Handle("/", func(w http.ResponseWriter, r *http.Request) {
-		p.outage.Store(2 * 6) // six requests, each with the check of the proxy that follows
+		p.outage.Store(2) // a request, and the check of the proxy that follows
 		testsite.Answer(http.StatusOK, testsite.Page("Home", pages...), "Connection: close")(w, r)
 	})
 	b = b.with(p.profileFor(b)).with(proxyLogin...)
 
 	require.Len(t, b.run(crawlArgs(site.URL("/"))...).rows(), 1+len(pages))
-	require.Equal(t, 6, strings.Count(b.run("log").stdout.String(), `"network_error"`))
+	log := b.run("log").stdout.String()
+	require.Contains(t, log, `"cannot_send"`)
+	require.NotContains(t, log, `"network_error"`)
 }

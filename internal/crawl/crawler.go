@@ -113,7 +113,7 @@ func (c *Crawler) plan(ctx context.Context, host, probe string) (store.Work, Ste
 }
 
 // Run takes a turn and returns the step after it. Its errors are the store's or
-// the signing key's: nothing that a site sends causes one.
+// fetch.ErrCannotSend: nothing that a site sends causes one.
 func (c *Crawler) Run(ctx context.Context, turn Turn) (Step, error) {
 	deadline, requests := time.Now().Add(TurnTime), 0
 	var last *reader
@@ -141,8 +141,8 @@ func (c *Crawler) Run(ctx context.Context, turn Turn) (Step, error) {
 			next.Requests = requests
 			return next.Step, r.endTurn(ctx)
 		}
-		if errors.Is(err, fetch.ErrNoKey) && turn.probe == nil {
-			err = errors.Join(err, c.store.AwaitKey(ctx, turn.Host, work.Crawl.ID, err))
+		if errors.Is(err, fetch.ErrCannotSend) && turn.probe == nil {
+			err = errors.Join(err, c.store.AwaitMeans(ctx, turn.Host, work.Crawl.ID, err))
 		}
 		if err != nil && !errors.Is(err, errStale) {
 			return Step{}, err

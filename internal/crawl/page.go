@@ -64,7 +64,7 @@ func (v *visit) outcome(verdict reservation.Verdict, c content, err error) (reas
 		details = append(details, "RSL licence, not evaluated: "+verdict.License)
 	}
 	if c.badLinks > 0 {
-		details = append(details, fmt.Sprintf("%d links with user info or over 8 KiB are not followed", c.badLinks))
+		details = append(details, fmt.Sprintf("links not followed for their user info or for being over 8 KiB: %d", c.badLinks))
 	}
 	detail := strings.Join(slices.DeleteFunc(details, func(d string) bool { return d == "" }), "; ")
 	switch {

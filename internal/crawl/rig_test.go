@@ -59,7 +59,7 @@ func (r *rig) apply(more string) {
 	require.NoError(r.t, r.store.ApplyProfile(r.t.Context(), p, false))
 }
 
-func (r *rig) crawl(seeds ...string) {
+func (r *rig) begin(seeds ...string) {
 	r.t.Helper()
 	ctx, order := r.t.Context(), r.order
 	for _, seed := range seeds {
@@ -70,11 +70,17 @@ func (r *rig) crawl(seeds ...string) {
 	r.store.Advance(time.Second)
 	begun, _, err := r.store.BeginCrawl(ctx, crawl.Lay(p, order))
 	require.NoError(r.t, err)
-	if r.last = begun.ID; r.beforeWork != nil {
+	r.last = begun.ID
+}
+
+func (r *rig) crawl(seeds ...string) {
+	r.t.Helper()
+	ctx := r.t.Context()
+	if r.begin(seeds...); r.beforeWork != nil {
 		r.beforeWork()
 	}
 	for turns := 0; ; {
-		hosts, err := r.store.OpenHosts(ctx, begun.ID)
+		hosts, err := r.store.OpenHosts(ctx, r.last)
 		require.NoError(r.t, err)
 		if len(hosts) == 0 {
 			break
@@ -86,7 +92,7 @@ func (r *rig) crawl(seeds ...string) {
 			require.NoError(r.t, err)
 		}
 	}
-	ended, err := r.store.ConcludeCrawl(ctx, begun.ID)
+	ended, err := r.store.ConcludeCrawl(ctx, r.last)
 	require.NoError(r.t, err)
 	require.Equal(r.t, store.Done, ended.State)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/fetch"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/testsite"
 )
@@ -211,7 +212,8 @@ func TestAProxyThatGoesAwayIsNotBypassed(t *testing.T) {
 	r.crawl(site.URL("/"))
 	r.ended(site.URL("/"), reason.Gone)
 	proxy.Close()
-	r.crawl(site.URL("/"))
-	r.ended(site.URL("/"), reason.RobotsUnreachable)
+	r.begin(site.URL("/"))
+	_, err := r.crawler.Run(t.Context(), crawl.Turn{Host: site.Host, Do: crawl.ReadRobots})
+	require.ErrorIs(t, err, fetch.ErrCannotSend)
 	require.Empty(t, site.Log())
 }

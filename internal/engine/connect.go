@@ -96,7 +96,7 @@ func Bind(ctx context.Context, c client.Client, storeID, storeName string) (wasN
 		wasNew = true
 		_, err = c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 			ID: bindingID, TaskQueue: activities.TaskQueue + "-binding", Memo: map[string]any{"store": storeID, "name": storeName},
-			StaticSummary: "Ties this namespace to one store. It never runs.",
+			StaticSummary: "Ties this namespace to one store. It stays open and does nothing.",
 		}, "StoreBinding")
 		if err == nil {
 			found, err = c.DescribeWorkflowExecution(ctx, bindingID, "")

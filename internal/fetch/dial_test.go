@@ -88,7 +88,7 @@ func TestWithoutItsKeyASigningBotSendsNothing(t *testing.T) {
 	gate := NewGate(nil, filepath.Join(t.TempDir(), "missing.json"))
 	require.ErrorContains(t, gate.Ready(t.Context(), &p), "the key cannot be used")
 	response, hold, err := gate.Session(&p).Get(t.Context(), Request{Request: store.Request{URL: weburl.MustParse(site.URL("/"))}, AllowPrivate: true})
-	require.ErrorIs(t, err, ErrNoKey)
+	require.ErrorIs(t, err, ErrCannotSend)
 	require.Nil(t, response)
 	require.True(t, hold.Free(), "a refusal would settle the URL")
 	require.Empty(t, site.Log())

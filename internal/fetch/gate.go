@@ -16,8 +16,9 @@ import (
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
-// ErrNoKey says that nothing can be sent until the key file is usable again.
-var ErrNoKey = errors.New("signing is set up, but the key cannot be used")
+// ErrCannotSend says that this process's key, source address or proxy is out of
+// order. That is no failure of a site's, so its work waits.
+var ErrCannotSend = errors.New("nothing can be sent")
 
 // Gate is shared by all of a process's sessions.
 type Gate struct {
@@ -55,7 +56,7 @@ func (g *Gate) signerFor(signing profile.Signing) (*botauth.Signer, error) {
 			g.signer, err = botauth.NewSigner(keys, signing)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrNoKey, err)
+			return nil, fmt.Errorf("signing is set up, but the key cannot be used: %w", err)
 		}
 		g.signing, g.loadedAt = signing, time.Now()
 	}
@@ -109,14 +110,18 @@ func (s *Session) Pace(request Request) time.Duration {
 func (s *Session) Get(ctx context.Context, request Request) (*Response, store.Hold, error) {
 	signer, err := s.gate.signerFor(s.profile.Signing)
 	if err != nil {
-		return nil, store.Hold{}, err
+		return nil, store.Hold{}, fmt.Errorf("%w: %w", ErrCannotSend, err)
 	}
 	// Connecting comes first, since the lease is good only for a moment.
 	dialErr := s.connect(ctx, request)
 	if refused, ok := errors.AsType[*refusal](dialErr); ok {
 		return nil, store.Hold{Reason: refused.reason, Detail: refused.detail}, nil
 	}
-	ownOutage := dialErr != nil && checkNetwork(ctx, s.profile.Network) != nil
+	if dialErr != nil {
+		if err := checkNetwork(ctx, s.profile.Network); err != nil && ctx.Err() == nil {
+			return nil, store.Hold{}, fmt.Errorf("%w: %w", ErrCannotSend, err)
+		}
+	}
 	request.Pace = s.Pace(request)
 	lease, hold, err := s.gate.store.Admit(ctx, request.Request)
 	if lease == nil || err != nil {
@@ -134,11 +139,7 @@ func (s *Session) Get(ctx context.Context, request Request) (*Response, store.Ho
 		}
 		s.Close()
 	}
-	if ownOutage { // no failure of the host's, so no step towards its cooldown
-		response.Streaks = lease.Host.Streaks
-	} else {
-		response.judge(s.profile.Conduct, request.Attempts)
-	}
+	response.judge(s.profile.Conduct, request.Attempts)
 	return response, store.Hold{}, nil
 }
 

@@ -90,7 +90,7 @@ var explanations = map[Reason]string{
 	Blocked:           "the host blocks the bot",
 	PrivateAddress:    "a private address (--allow-private admits a seed's)",
 	NoContact:         "a bot with a name of its own needs bot.contact to reach public hosts",
-	CannotSend:        "the signing key or source address cannot be used",
+	CannotSend:        "the signing key, source address or proxy cannot be used",
 	Excluded:          "left out by a pattern",
 	OverBudget:        "past the page budget (--max-pages)",
 	HasInterface:      "the site's interface is read in place of its pages",

@@ -8,8 +8,8 @@ import (
 	"github.com/galateo-crawler/galateo/internal/reason"
 )
 
-// keyWait is how long a host waits before the signing key is tried again.
-const keyWait = 3 * time.Second
+// meansWait is how long a host waits before the key or the network is tried again.
+const meansWait = 3 * time.Second
 
 // FailedHost is a host whose last crawl went wrong.
 type FailedHost struct{ Host, Why string }
@@ -46,13 +46,13 @@ func isFault(outcome reason.Reason) bool {
 	return !outcome.Read() && !outcome.Forbids()
 }
 
-// AwaitKey makes a host wait a moment for a signing key that cannot be used,
-// so that whoever looks at the host or its crawl sees the cause.
-func (s *Store) AwaitKey(ctx context.Context, host, crawl string, cause error) error {
+// AwaitMeans makes a host wait a moment for a key, source address or proxy that
+// cannot be used, so that whoever looks at the host or its crawl sees the cause.
+func (s *Store) AwaitMeans(ctx context.Context, host, crawl string, cause error) error {
 	trouble, detail := reason.CannotSend.Explain(), excerpt.Of(cause.Error(), 200)
 	return s.write(ctx, func(t *Tx) {
-		until := t.Now().Add(keyWait)
-		t.exec(`UPDATE hosts SET next_at = ?, next_why = ? WHERE host = ? AND next_at < ?`, until, "its key: "+detail, host, until)
+		until := t.Now().Add(meansWait)
+		t.exec(`UPDATE hosts SET next_at = ?, next_why = ? WHERE host = ? AND next_at < ?`, until, "the means to send: "+detail, host, until)
 		if t.row(`UPDATE hosts SET trouble = ? WHERE host = ? AND trouble <> ? RETURNING host`, trouble, host, trouble)(new(string)) {
 			t.Log(Decision{Host: host, Crawl: crawl, Reason: reason.CannotSend, Detail: detail})
 		}
