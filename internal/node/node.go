@@ -222,8 +222,6 @@ func (n *Node) newWorker(ctx context.Context, c client.Client) worker.Worker {
 	if n.Count != nil {
 		crawler.Count = n.Count
 	}
-	// Idle hosts beyond this many leave the worker's memory.
-	worker.SetStickyWorkflowCacheSize(n.Slots + 200)
 	w := worker.New(c, activities.TaskQueue, worker.Options{
 		// A sleeping activity holds its slot; a few more are for crawls that wait.
 		MaxConcurrentActivityExecutionSize: n.Slots + 50,

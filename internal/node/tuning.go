@@ -22,6 +22,9 @@ func tuneProcess(slots int) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(330<<20 + max(slots, DefaultSlots)*200<<10))
 	}
+	// Idle hosts beyond this many leave memory. The process's first worker fixes
+	// the size, and the embedded Temporal starts one of its own.
+	worker.SetStickyWorkflowCacheSize(slots + 200)
 	// Otherwise the SDK hashes the whole executable at each start.
 	worker.SetBinaryChecksum(home.Version())
 }
