@@ -12,12 +12,15 @@ import (
 
 // gcHeadroom is never touched, and so takes no memory itself. It makes the
 // collector wait for this much more garbage, which spares a small heap most of
-// its cycles without multiplying a large one as a higher GOGC would.
-var gcHeadroom []byte //nolint:unused // it only has to stay reachable
+// its cycles without multiplying a large one as a higher GOGC would. It is in
+// pieces, since Go clears the whole of an allocation that starts on a used page.
+var gcHeadroom [96]*[1 << 20]byte
 
 // tuneProcess is for a process that runs a worker with so many slots.
 func tuneProcess(slots int) {
-	gcHeadroom = make([]byte, 96<<20)
+	for i := range gcHeadroom {
+		gcHeadroom[i] = new([1 << 20]byte)
+	}
 	// A soft limit: near it the collector works harder, and nothing fails.
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(330<<20 + max(slots, DefaultSlots)*200<<10))
