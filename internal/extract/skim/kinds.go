@@ -41,7 +41,25 @@ const (
 	boundaries = markers + "select table "
 )
 
-var kinds = sync.OnceValue(func() map[string]kind {
+// kindTable groups names by first letter and length, which is quicker than hashing them.
+type kindTable [32][16][]namedKind
+
+type namedKind struct {
+	name string
+	kind
+}
+
+func (table *kindTable) of(name []byte) kind {
+	group := table[name[0]%32][len(name)%16]
+	for i := range group {
+		if group[i].name == string(name) {
+			return group[i].kind
+		}
+	}
+	return kind{}
+}
+
+var kinds = sync.OnceValue(func() *kindTable {
 	byName := map[string]kind{}
 	for trait, names := range map[trait]string{
 		0:           "html math optgroup option svg",
@@ -63,5 +81,10 @@ var kinds = sync.OnceValue(func() map[string]kind {
 			byName[name] = kind{atom.Lookup([]byte(name)), byName[name].traits | trait}
 		}
 	}
-	return byName
+	table := new(kindTable)
+	for name, k := range byName {
+		group := &table[name[0]%32][len(name)%16]
+		*group = append(*group, namedKind{name, k})
+	}
+	return table
 })

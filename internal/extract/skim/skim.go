@@ -38,7 +38,7 @@ func Check(page []byte) error {
 // from "<svg/>" or "<!-->" to the end of the page).
 type scanner struct {
 	page  []byte // a copy, since names are put in lower case in place
-	kinds map[string]kind
+	kinds *kindTable
 	tag   Tag
 	tree  tree
 }
@@ -78,7 +78,7 @@ func (s *scanner) markup(open int, visit func(*Tag)) int {
 			return end
 		}
 		t := &s.tag
-		t.kind = s.kinds[string(t.name)]
+		t.kind = s.kinds.of(t.name)
 		if foreign := s.tree.start(t); t.is(rawText) && !foreign {
 			t.text = s.page[end : end+rawTextLength(s.page[end:], t)]
 			end += len(t.text)
@@ -89,7 +89,7 @@ func (s *scanner) markup(open int, visit func(*Tag)) int {
 	case rest[1] == '/' && len(rest) > 2 && isLetter(rest[2]):
 		end, complete := s.readTag(open, open+2)
 		if complete && !s.tree.endCurrent(s.tag.name) {
-			s.tree.end(s.tag.name, s.kinds[string(s.tag.name)])
+			s.tree.end(s.tag.name, s.kinds.of(s.tag.name))
 		}
 		return end
 	case bytes.HasPrefix(rest, []byte("<!--")):
