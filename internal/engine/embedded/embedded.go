@@ -38,6 +38,9 @@ import (
 const (
 	loopback    = "127.0.0.1"
 	clusterName = "active"
+	ackInterval = 2 * time.Second
+	// taskWorkers share one SQLite connection; the default of 512 only adds stacks.
+	taskWorkers = 32
 )
 
 // settings fit the server to one process that has its cores to share.
@@ -45,7 +48,14 @@ var settings = dynamicconfig.StaticClient{
 	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
 	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
 	// Otherwise no timer fires sooner than after a second.
-	dynamicconfig.TimerProcessorMaxTimeShift.Key():                   200 * time.Millisecond,
+	dynamicconfig.TimerProcessorMaxTimeShift.Key(): 200 * time.Millisecond,
+	// Finished tasks are kept until then, which with many hosts costs time and memory.
+	dynamicconfig.TimerProcessorUpdateAckInterval.Key():              ackInterval,
+	dynamicconfig.TransferProcessorUpdateAckInterval.Key():           ackInterval,
+	dynamicconfig.VisibilityProcessorUpdateAckInterval.Key():         ackInterval,
+	dynamicconfig.TimerProcessorSchedulerWorkerCount.Key():           taskWorkers,
+	dynamicconfig.TransferProcessorSchedulerWorkerCount.Key():        taskWorkers,
+	dynamicconfig.VisibilityProcessorSchedulerWorkerCount.Key():      taskWorkers,
 	dynamicconfig.EnableActivityEagerExecution.Key():                 true,
 	dynamicconfig.HistoryCacheHostLevelMaxSize.Key():                 1500,
 	dynamicconfig.EventsHostLevelCacheMaxSizeBytes.Key():             8 << 20,
