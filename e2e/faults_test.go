@@ -72,6 +72,9 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 	for _, site := range s.sites {
 		requests, shortest = requests+len(site.Log()), min(shortest, testsite.ShortestGap(site))
 		s.judgeRequests(site)
+		if testsite.ShortestGap(site) < faultPace {
+			t.Logf("the bot's own log:\n%s", s.bot.run("log", site.Host).stdout.String())
+		}
 	}
 	records := s.judgeRecords()
 	t.Logf("seed %d, %s: %d faults %v, %d crawls, %d opt-outs, %d requests, %d records", *faultSeed,

@@ -53,7 +53,21 @@ func onBothStores(t *testing.T, test func(*bot)) {
 			test(newBot(t, driver))
 		})
 	}
+	t.Run("pgx, each write twice", func(t *testing.T) {
+		t.Parallel()
+		b := newBot(t, "pgx")
+		_, err := b.sql.Exec(failEveryGroup)
+		require.NoError(t, err)
+		test(b)
+	})
 }
+
+// failEveryGroup fails each shared transaction, known by its lock timeout, at its
+// commit. Its writes then run again alone, and must come to the same result.
+const failEveryGroup = `
+CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE EXCEPTION ''once more''; END';
+CREATE CONSTRAINT TRIGGER fail AFTER UPDATE ON hosts INITIALLY DEFERRED
+	FOR EACH ROW WHEN (current_setting('lock_timeout') <> '0') EXECUTE FUNCTION fail()`
 
 func newBot(t *testing.T, driver string) *bot {
 	b, address := &bot{T: t, site: site{testsite.New(t)}}, filepath.Join(t.TempDir(), "store.db")

@@ -1,6 +1,7 @@
 package crawl_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/galateo-crawler/galateo/internal/crawl"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/testsite"
@@ -179,4 +181,23 @@ func TestUsedUpQuotaHoldsUntilItsResetEachTime(t *testing.T) {
 		require.Equal(t, 10*time.Minute, r.cooldown(site))
 		r.store.Advance(10 * time.Minute)
 	}
+}
+
+func TestACancelledTurnDoesNotShortenThePause(t *testing.T) {
+	const pace = 100 * time.Millisecond
+	r, site := newRig(t, ""), parkSite(t)
+	r.order.Pace = new(profile.Duration(pace))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	site.Handle(robotsTxt, func(http.ResponseWriter, *http.Request) {
+		cancel()
+		time.Sleep(3 * pace) // a site works on, whether or not the bot has hung up
+	})
+	r.beforeWork = func() {
+		_, _ = r.crawler.Run(ctx, crawl.Turn{Host: site.Host, Do: crawl.ReadRobots})
+		_, err := r.crawler.Run(t.Context(), crawl.Turn{Host: site.Host, Do: crawl.ReadRobots})
+		require.NoError(t, err)
+	}
+	r.crawl(site.URL("/"))
+	require.GreaterOrEqual(t, testsite.ShortestGap(site), pace)
 }

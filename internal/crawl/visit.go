@@ -86,7 +86,10 @@ func (r *reader) visit(ctx context.Context, item store.Item) (store.Hold, error)
 		return refusal, err
 	}
 	v.response = response
-	keep := v.answer(ctx, links)
+	// The answer is stored even if the turn was cancelled meanwhile, so it is read in full too.
+	reading, done := context.WithTimeout(context.WithoutCancel(ctx), store.ResponseTime)
+	defer done()
+	keep := v.answer(reading, links)
 	if err := r.conclude(ctx, response, keep, v.settleUnread); err != nil {
 		return store.Hold{}, err
 	}
@@ -223,10 +226,11 @@ func (v *visit) settleUnread(t *store.Tx) {
 	t.Settle(v.Share, v.item, outcome, store.Notes{})
 	v.leave(t, v.item, outcome)
 	if v.item.Kind == store.Interface && !outcome.Forbids() && v.turn.probe == nil {
+		item := v.item // the write may run again
 		if outcome == reason.Gone {
-			v.item.Page = store.Page{}
+			item.Page = store.Page{}
 		}
-		t.FlagPage(v.item, v.recipe.print, strings.TrimSuffix("the interface gave nothing: "+outcome.Explain()+": "+v.response.Detail, ": "))
+		t.FlagPage(item, v.recipe.print, strings.TrimSuffix("the interface gave nothing: "+outcome.Explain()+": "+v.response.Detail, ": "))
 	}
 }
 

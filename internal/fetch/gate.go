@@ -2,6 +2,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,12 +129,13 @@ func (s *Session) Get(ctx context.Context, request Request) (*Response, store.Ho
 		return nil, hold, err
 	}
 	response := &Response{Lease: lease, Header: http.Header{}}
-	if err = dialErr; err == nil {
+	unsendable := cmp.Or(dialErr, ctx.Err())
+	if err = unsendable; err == nil {
 		err = s.send(ctx, request, signer, response)
 	}
 	response.Ended = time.Now()
 	if err != nil {
-		response.Outcome, response.Detail, response.Unsent = failure(ctx, err), err.Error(), dialErr != nil
+		response.Outcome, response.Detail, response.Unsent = failure(ctx, err), err.Error(), unsendable != nil
 		if s.conn != nil && s.conn.socket.late.Load() {
 			response.Outcome, response.Detail, response.Unsent = reason.NotSent, "", true
 		}
@@ -154,7 +156,8 @@ func (s *Session) connect(ctx context.Context, request Request) (err error) {
 }
 
 func (s *Session) send(ctx context.Context, request Request, signer *botauth.Signer, response *Response) error {
-	ctx, cancel := context.WithTimeout(ctx, store.ResponseTime)
+	// A site works on after a hang-up, so a cancelled request would cut its pause short.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.ResponseTime)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, request.URL.String(), nil)
 	if err != nil {
