@@ -171,6 +171,15 @@ func TestAPriceThatChangedWhileItWaitedIsNotDecidedUnseen(t *testing.T) {
 		crawlAt("50.00")
 		b.run("offers", "approve", id)
 		require.Equal(t, []string{"50.00"}, b.run("offers").column("price"))
+		requireOneSentence(t, b.exits(1, "offers", "reject", unseen), "it is not held")
+
+		crawlAt("1,015")
+		crawlAt("2,490") // as ambiguous, and different only in the site's text
+		requireOneSentence(t, b.exits(1, "offers", "approve", id, "--price", "1015.00"), "2,490")
+		_, seen = held()
+		b.run("offers", "approve", seen, "--price", "2490.00")
+		crawlAt("3,100")
+		b.run("offers", "approve", id, "--price", "3100.00")
 	})
 }
 

@@ -78,6 +78,7 @@ var offerColumns = []output.Column[store.Offer]{
 	{Name: "text", Value: func(o store.Offer) string { return source(o.Offer).Text }},
 	{Name: "url", Wide: true, Value: func(o store.Offer) string { return source(o.Offer).URL }},
 	{Name: "credit", Wide: true, Value: func(o store.Offer) string { return source(o.Offer).Credit }},
+	{Name: "reading", Wide: true, Value: func(o store.Offer) string { return o.Reading }},
 }
 
 func (c *offersListCommand) Run(s *session) error {

@@ -67,7 +67,7 @@ func (s *session) soleReading(id string) (string, error) {
 		if step.Decided() {
 			break
 		}
-		if step.Status == store.Held && step.Fingerprint() != held.Fingerprint() {
+		if step.Status == store.Held && step.Fingerprint() != held.Reading {
 			return "", fmt.Errorf("offer %s has changed while it waited, and is now %q: look at it again, then name it as %[1]s@%[3]s",
 				id, nameAndPrice(held.Offer), held.Reading)
 		}

@@ -20,6 +20,9 @@ type Review struct {
 	Price, Currency string
 }
 
+// noReading is the Reading of someone who saw a stale offer with nothing held.
+const noReading = "stale"
+
 // ErrReview marks a decision that cannot be taken as given.
 var ErrReview = errors.New("cannot decide")
 
@@ -44,7 +47,7 @@ func (s *Store) ReviewOffer(ctx context.Context, review Review) error {
 
 func (t *Tx) review(row offerRow, review Review) error {
 	switch {
-	case row.held == nil && !review.Approve:
+	case row.held == nil && !review.Approve && (review.Reading == "" || review.Reading == noReading):
 		return t.dismissStale(row, review.By)
 	case row.held == nil:
 		return errors.New("it is not held")
