@@ -107,6 +107,19 @@ func TestFailedPassWithdrawsNothing(t *testing.T) {
 	})
 }
 
+func TestARenamedSitesBrokenInterfaceIsReported(t *testing.T) {
+	onBothStores(t, func(b *bot) {
+		b.use(withAPI)
+		b.site.put("/api", listing("", "A"))
+		b.crawl()
+		b.use(strings.Replace(withAPI, "[[site]]\nname = '", "[[site]]\nname = 'new ", 1))
+		require.Contains(b, b.profile.Sites[0].Name, "new ")
+		b.site.answer("/api", http.StatusBadRequest)
+		b.crawl()
+		require.Len(b, b.attention().BrokenPages, 1)
+	})
+}
+
 func TestPagingThatNeverEndsIsReported(t *testing.T) {
 	onBothStores(t, func(b *bot) {
 		b.use(withAPI)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/pgtest"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -126,8 +127,11 @@ func TestAFailingWriteLeavesNothingAndSparesItsNeighbours(t *testing.T) {
 		atOnce(func(i int) {
 			failures[i] = w.update(i, func(t *store.Tx, share store.Share) {
 				t.Log(store.Decision{Host: share.Host})
-				if i%10 == 0 {
+				switch i % 20 {
+				case 0:
 					t.Exec(`INSERT INTO hosts (host) VALUES (NULL)`)
+				case 10:
+					panic("a bug")
 				}
 			})
 		})
@@ -155,6 +159,25 @@ func TestHandOversToOneHostAreAllCounted(t *testing.T) {
 		require.NoError(w, err)
 		assert.Len(w, items, crowd/2)
 		assert.Equal(w, crowd+crowd/2, progress.Queued)
+	})
+}
+
+func TestPagesThatLeftOneHostForManyKeepTheirOffers(t *testing.T) {
+	onBothStores(t, func(w writers) {
+		atOnce(func(i int) {
+			page := store.Page{Key: store.PageKey(home(i)), URL: home(i), Kind: store.HTMLPage, Family: fmt.Sprint("https://old.example/", i)}
+			plan := offer.Offer{Key: "m", Name: "M", Price: "10.00", Currency: "CHF"} // so all want the same ID
+			assert.NoError(w, w.update(i, func(t *store.Tx, _ store.Share) {
+				t.SaveContent(page, true, store.Content{Offers: []offer.Offer{plan}})
+				t.SavePage(page, "")
+			}))
+		})
+		offers := 0
+		require.NoError(w, w.store.Offers(w.Context(), store.OfferFilter{Verified: true}, func(store.Offer) error {
+			offers++
+			return nil
+		}))
+		assert.Equal(w, crowd, offers)
 	})
 }
 

@@ -15,6 +15,7 @@ const rejectedBefore offer.Reason = "rejected"
 // offerRow is a row of offers.
 type offerRow struct {
 	fact
+	isNew                 bool
 	rulePrint             string
 	verifiedBy            string
 	verifiedAt            time.Time
@@ -27,9 +28,9 @@ type offerRow struct {
 }
 
 func (t *Tx) loadOffer(f fact) offerRow {
-	row := offerRow{fact: f}
+	row := offerRow{fact: f, isNew: f.page == ""}
 	row.types = "Offer"
-	if f.page != "" {
+	if !row.isNew {
 		t.row(`SELECT rule_print, verified_by, verified_at, valid_from, valid_until, held, held_print, held_reason, held_at FROM offers WHERE id = ?`, f.id)(
 			&row.rulePrint, &row.verifiedBy, &row.verifiedAt, &row.validFrom, &row.validUntil, asJSON{&row.held}, &row.heldPrint, &row.heldReason, &row.heldAt)
 	}
@@ -37,13 +38,16 @@ func (t *Tx) loadOffer(f fact) offerRow {
 }
 
 func (t *Tx) storeOffer(row offerRow) {
-	t.exec(`INSERT INTO offers (id, page, name, position, rule, frozen_at, traits, rule_print, shown, shown_print, verified_by, verified_at,
-		valid_from, valid_until, held, held_print, held_reason, held_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET page = excluded.page, position = excluded.position, rule = excluded.rule, frozen_at = excluded.frozen_at,
+	query := `INSERT INTO offers (id, page, name, position, rule, frozen_at, traits, rule_print, shown, shown_print, verified_by, verified_at,
+		valid_from, valid_until, held, held_print, held_reason, held_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+	// A new offer whose ID another host has just taken must fail, and choose again.
+	if !row.isNew {
+		query += ` ON CONFLICT (id) DO UPDATE SET page = excluded.page, position = excluded.position, rule = excluded.rule, frozen_at = excluded.frozen_at,
 		missing = FALSE, traits = excluded.traits, rule_print = excluded.rule_print, shown = excluded.shown, shown_print = excluded.shown_print,
 		verified_by = excluded.verified_by, verified_at = excluded.verified_at, valid_from = excluded.valid_from, valid_until = excluded.valid_until,
-		held = excluded.held, held_print = excluded.held_print, held_reason = excluded.held_reason, held_at = excluded.held_at`,
-		row.id, row.page, row.name, row.position, row.rule, row.frozenAt, row.traits, row.rulePrint, row.value, row.digest, row.verifiedBy, row.verifiedAt,
+		held = excluded.held, held_print = excluded.held_print, held_reason = excluded.held_reason, held_at = excluded.held_at`
+	}
+	t.exec(query, row.id, row.page, row.name, row.position, row.rule, row.frozenAt, row.traits, row.rulePrint, row.value, row.digest, row.verifiedBy, row.verifiedAt,
 		row.validFrom, row.validUntil, asJSON{row.held}, row.heldPrint, row.heldReason, row.heldAt)
 }
 

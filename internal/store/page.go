@@ -109,7 +109,10 @@ func (t *Tx) FlagPage(item Item, reader, problem string) {
 		t.SavePage(Page{Key: PageKey(item.URL), URL: item.URL, Kind: item.Kind, Parent: item.Parent, Reader: reader, Outcome: reason.Unreadable, Problem: problem}, "")
 		return
 	}
-	t.exec(`UPDATE pages SET problem = ?, etag = NULL, last_modified = NULL WHERE key = ?`, shorten(problem), item.Page.Key)
+	// The data stays as its reader left it, but the problem is the present site's.
+	readBy, _, _ := strings.Cut(item.Page.Reader, "@")
+	_, site, _ := strings.Cut(reader, "@")
+	t.exec(`UPDATE pages SET problem = ?, reader = ?, etag = NULL, last_modified = NULL WHERE key = ?`, shorten(problem), readBy+"@"+site, item.Page.Key)
 }
 
 // Links returns the links stored with a page.

@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -111,7 +112,13 @@ func (s *Store) write(ctx context.Context, fn func(*Tx)) error {
 }
 
 func (s *Store) writeAs(ctx context.Context, kind writeKind, fn func(*Tx)) error {
-	return s.wrap(s.db.write(ctx, kind, func(conn session) error {
+	return s.wrap(s.db.write(ctx, kind, func(conn session) (err error) {
+		// fn may run on the queue's goroutine, where a panic would end the process.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("a write panicked: %v\n%s", cause, debug.Stack())
+			}
+		}()
 		t := &Tx{store: s, conn: conn}
 		fn(t)
 		t.flushFeed()

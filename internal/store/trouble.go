@@ -17,6 +17,8 @@ type FailedHost struct{ Host, Why string }
 // noteTrouble keeps with the host how a finished share went, since shares are
 // pruned. A check or a guest's visit says too little about the host.
 func (t *Tx) noteTrouble(share Share) {
+	// What AwaitMeans noted is over, on a guest too.
+	t.exec(`UPDATE hosts SET trouble = '' WHERE host = ? AND trouble = ?`, share.Host, reason.CannotSend.Explain())
 	var gaveUp reason.Reason
 	var read int
 	if share.Scope.Guest || !t.row(`SELECT s.gave_up, s.was_read FROM shares s JOIN crawls c ON c.id = s.crawl
