@@ -166,7 +166,7 @@ func TestPagesThatLeftOneHostForManyKeepTheirOffers(t *testing.T) {
 	onBothStores(t, func(w writers) {
 		atOnce(func(i int) {
 			page := store.Page{Key: store.PageKey(home(i)), URL: home(i), Kind: store.HTMLPage, Family: fmt.Sprint("https://old.example/", i)}
-			plan := offer.Offer{Key: "m", Name: "M", Price: "10.00", Currency: "CHF", Sources: []offer.Source{{URL: page.Key}}} // so all want the same ID
+			plan := offer.Offer{Key: "m", Name: fmt.Sprint("Plan ", i/2), Price: "10.00", Currency: "CHF", Sources: []offer.Source{{URL: page.Key}}} // two want each ID
 			assert.NoError(w, w.update(i, func(t *store.Tx, _ store.Share) {
 				t.SaveContent(page, true, store.Content{Offers: []offer.Offer{plan}})
 				t.SavePage(page, "")
