@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/reason"
@@ -8,6 +9,13 @@ import (
 
 // SiteMark is how a page's Reader ends if it was read for that site entry.
 func SiteMark(site string) string { return "@" + Digest(site) }
+
+// withSiteOf returns reader with the SiteMark of another.
+func withSiteOf(reader, other string) string {
+	settings, _, _ := strings.Cut(reader, "@")
+	_, site, _ := strings.Cut(other, "@")
+	return settings + "@" + site
+}
 
 // BeginInterface makes what a site's interface gave under earlier URLs part of
 // the one that first opens, so that this pass takes over or withdraws each fact.

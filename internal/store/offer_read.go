@@ -123,9 +123,7 @@ func (s *Store) Prices(ctx context.Context, id string) (prices []Price, err erro
 		for scan := range t.rows(`SELECT h.at, h.status, h.reason, h.who, h.data FROM prices h JOIN offers o ON o.id = h.offer WHERE o.id = ? ORDER BY h.id`, id) {
 			var p Price
 			scan(&p.At, &p.Status, &p.Reason, &p.By, asJSON{&p.Offer})
-			if p.Reason.IsDoubt() {
-				p.Doubt = p.Reason // it is not stored, but is part of the print
-			}
+			restoreDoubt(&p.Offer, p.Reason)
 			prices = append(prices, p)
 		}
 	})

@@ -56,9 +56,7 @@ func (t *Tx) review(row offerRow, review Review) error {
 	case !review.Approve && row.heldReason == rejectedBefore:
 		return nil
 	case !review.Approve:
-		if row.heldReason.IsDoubt() {
-			row.held.Doubt = row.heldReason // it is not stored, but is part of the print
-		}
+		restoreDoubt(row.held, row.heldReason)
 		t.addPrice(row, *row.held, Rejected, row.heldReason, review.By)
 		t.exec(`UPDATE offers SET held_reason = ? WHERE id = ?`, rejectedBefore, row.id)
 		return nil

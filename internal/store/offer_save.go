@@ -124,6 +124,14 @@ func rejectionPrint(o offer.Offer) string {
 	return o.PriceFingerprint()
 }
 
+// restoreDoubt takes a stored reading's doubt from why it was held. The doubt is
+// not stored with it, but is part of its prints.
+func restoreDoubt(o *offer.Offer, why offer.Reason) {
+	if why.IsDoubt() {
+		o.Doubt = why
+	}
+}
+
 func (row *offerRow) release() {
 	row.held, row.heldPrint, row.heldReason, row.heldAt, row.frozenAt = nil, "", "", time.Time{}, time.Time{}
 }

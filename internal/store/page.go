@@ -110,9 +110,8 @@ func (t *Tx) FlagPage(item Item, reader, problem string) {
 		return
 	}
 	// The data stays as its reader left it, but the problem is the present site's.
-	readBy, _, _ := strings.Cut(item.Page.Reader, "@")
-	_, site, _ := strings.Cut(reader, "@")
-	t.exec(`UPDATE pages SET problem = ?, reader = ?, etag = NULL, last_modified = NULL WHERE key = ?`, shorten(problem), readBy+"@"+site, item.Page.Key)
+	t.exec(`UPDATE pages SET problem = ?, reader = ?, etag = NULL, last_modified = NULL WHERE key = ?`,
+		shorten(problem), withSiteOf(item.Page.Reader, reader), item.Page.Key)
 }
 
 // Links returns the links stored with a page.

@@ -49,8 +49,10 @@ type namedKind struct {
 	kind
 }
 
+func (table *kindTable) group(name []byte) *[]namedKind { return &table[name[0]%32][len(name)%16] }
+
 func (table *kindTable) of(name []byte) kind {
-	group := table[name[0]%32][len(name)%16]
+	group := *table.group(name)
 	for i := range group {
 		if group[i].name == string(name) {
 			return group[i].kind
@@ -83,7 +85,7 @@ var kinds = sync.OnceValue(func() *kindTable {
 	}
 	table := new(kindTable)
 	for name, k := range byName {
-		group := &table[name[0]%32][len(name)%16]
+		group := table.group([]byte(name))
 		*group = append(*group, namedKind{name, k})
 	}
 	return table
