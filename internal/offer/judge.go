@@ -18,11 +18,16 @@ const (
 	CurrencyChanged Reason = "currency_changed"
 	PeriodChanged   Reason = "period_changed"
 	NewRule         Reason = "new_rule"
+	FirstReading    Reason = "first_reading"
+	// UnknownCondition: words beside the price were not understood, and may limit it.
+	UnknownCondition Reason = "unknown_condition"
+	// ZeroPrice: the price is 0 for something that cannot be had, as shops write "no price".
+	ZeroPrice Reason = "zero_price"
 )
 
 // IsDoubt reports whether the reason lies in the reading itself, as Offer.Doubt.
 func (r Reason) IsDoubt() bool {
-	return r == AmbiguousAmount || r == NoCurrency || r == SourcesDisagree
+	return r == AmbiguousAmount || r == NoCurrency || r == SourcesDisagree || r == UnknownCondition || r == ZeroPrice
 }
 
 // Judge returns the reason to hold next, or "" if it is verified. lastVerified

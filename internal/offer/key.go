@@ -20,25 +20,42 @@ func plainKey(o Offer) string {
 	return key
 }
 
-// withKeys makes the keys unique, and orders the offers by them. Of twins, the
-// first keeps the plain key, so that an offer's history goes on when a yearly
-// price or a contradicting source appears beside it.
-func withKeys(candidates []*candidate) []Offer {
+// Keyed returns the offers of one page in the order given, each with a Key that
+// is unique among them and does not depend on that order. Each needs a source.
+// One without a currency gets the doubt NoCurrency.
+func Keyed(offers []Offer) []Offer {
+	candidates := make([]*candidate, len(offers))
+	for i, o := range offers {
+		o.Key = plainKey(o)
+		candidates[i] = &candidate{Offer: o}
+	}
+	makeKeysUnique(slices.Clone(candidates))
+	return offersOf(candidates)
+}
+
+// makeKeysUnique sorts the candidates and tells twins apart. The first of them
+// keeps the plain key, so that an offer's history goes on when a yearly price or
+// a contradicting source appears beside it.
+func makeKeysUnique(candidates []*candidate) {
 	slices.SortFunc(candidates, compareTwins)
-	offers := make([]Offer, len(candidates))
 	uses := make(map[string]int, len(candidates))
-	for i, c := range candidates {
-		key := c.Key
-		if uses[key]++; uses[key] > 1 {
-			key += "#" + c.Traits()
-			if uses[key]++; uses[key] > 1 {
-				key += "-" + strconv.Itoa(uses[key])
+	for _, c := range candidates {
+		if uses[c.Key]++; uses[c.Key] > 1 {
+			c.Key += "#" + c.Traits()
+			if uses[c.Key]++; uses[c.Key] > 1 {
+				c.Key += "-" + strconv.Itoa(uses[c.Key])
 			}
 		}
-		offers[i] = c.Offer
-		offers[i].Key = key
 	}
-	slices.SortFunc(offers, func(a, b Offer) int { return cmp.Compare(a.Key, b.Key) })
+}
+
+func offersOf(candidates []*candidate) []Offer {
+	offers := make([]Offer, len(candidates))
+	for i, c := range candidates {
+		if offers[i] = c.Offer; c.Doubt == "" && c.Currency == "" {
+			offers[i].Doubt = NoCurrency
+		}
+	}
 	return offers
 }
 

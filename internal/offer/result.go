@@ -40,14 +40,13 @@ func Read(records []extract.Record, origin Origin) (result Result) {
 	if len(candidates) == 0 {
 		return result
 	}
-	result.Offers = withKeys(merge(candidates))
-	for i := range result.Offers {
-		o := &result.Offers[i]
-		o.Provider = cmp.Or(origin.Provider, o.Provider)
-		if o.Doubt == "" && o.Currency == "" {
-			o.Doubt = NoCurrency
-		}
+	candidates = merge(candidates)
+	makeKeysUnique(candidates)
+	for _, c := range candidates {
+		c.Provider = cmp.Or(origin.Provider, c.Provider)
 	}
+	slices.SortFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.Key, b.Key) })
+	result.Offers = offersOf(candidates)
 	return result
 }
 
