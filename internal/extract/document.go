@@ -64,6 +64,6 @@ func charsetDeclaration(body []byte) []byte {
 				declaration, found = source, true
 			}
 		}
-	})
+	}, nil)
 	return declaration
 }

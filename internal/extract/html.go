@@ -19,7 +19,7 @@ func HTML(body []byte, opts Options) Page {
 	p := newPageReader(len(text), opts)
 	var items *goquery.Document
 	p.attempt("Microdata and RDFa", func() error {
-		reduced, err := skim.Items(text, func(t *skim.Tag) { p.tag(t.Atom(), t) })
+		reduced, err := skim.Items(text, func(t *skim.Tag) { p.tag(t.Atom(), t) }, opts.Watcher)
 		if reduced != "" {
 			items, err = parseDOM(strings.NewReader(reduced))
 		}

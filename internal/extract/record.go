@@ -2,6 +2,8 @@
 // does no I/O, and every function is safe for concurrent use.
 package extract
 
+import "github.com/galateo-crawler/galateo/internal/extract/skim"
+
 // Version is raised whenever the same bytes give other records, so that stored
 // pages are read in full once more.
 const Version = 1
@@ -9,7 +11,8 @@ const Version = 1
 // Syntax names the notation that a record was read from.
 type Syntax string
 
-// The syntaxes. The last three come from site rules, outside this package.
+// The syntaxes. The last four come from outside this package: from site rules,
+// and from the text that a page shows.
 const (
 	JSONLD    Syntax = "json-ld"
 	Microdata Syntax = "microdata"
@@ -18,6 +21,7 @@ const (
 	Selector  Syntax = "selector"
 	JSON      Syntax = "json"
 	CSV       Syntax = "csv"
+	Text      Syntax = "text"
 )
 
 // Record is one top-level item, in the same shape whatever its syntax.
@@ -49,6 +53,8 @@ type Options struct {
 	URL         string // the page's address, against which URLs resolve
 	ContentType string // the header, for its charset
 	Links       bool   // whether to fill Page.Hrefs
+	// Watcher, if set, follows the page's elements and text in the same pass.
+	Watcher skim.Watcher
 }
 
 // Page is what HTML finds.

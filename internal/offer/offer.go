@@ -63,6 +63,9 @@ type Source struct {
 	Text   string         `json:"text,omitempty"` // the text that the price was read from
 	Rule   string         `json:"rule,omitempty"`
 	Credit string         `json:"credit,omitempty"`
+	// Place is a short hash of where on its page a text was read. Other amounts,
+	// another order and unrelated content leave it the same.
+	Place string `json:"place,omitempty"`
 }
 
 // Origin describes the page or file that records came from.

@@ -44,7 +44,10 @@ func (r *tree) start(t *Tag) (foreign bool) {
 	r.noteProperty(t)
 	if empty := foreign && t.selfClosing || !foreign && t.is(void); !empty {
 		r.push(t, foreign, marked, needed)
-	} else if needed || marked || r.keepsText() {
+		return foreign
+	}
+	r.showElement(t)
+	if needed || marked || r.keepsText() {
 		r.flush()
 		r.writeStart(t, marked)
 	}
@@ -61,6 +64,9 @@ func (r *tree) startRoot(t *Tag, marked, needed bool) {
 	}
 	if t.atom == atom.Body && !r.inBody {
 		r.enterBody()
+	}
+	if t.atom != atom.Head {
+		r.showElement(t)
 	}
 	if needed || marked {
 		r.flush()

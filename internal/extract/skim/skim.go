@@ -11,10 +11,11 @@ import (
 // Items calls visit for every start tag of page, whatever limit it passes. It
 // returns HTML that parses into the same Microdata and RDFa items as the page,
 // or "" if there are none. It fails if that would be too costly to parse.
-func Items(page []byte, visit func(*Tag)) (string, error) {
+// The watcher may be nil.
+func Items(page []byte, visit func(*Tag), watcher Watcher) (string, error) {
 	s := scanners.Get().(*scanner)
 	defer s.release()
-	s.scan(page, false, visit)
+	s.scan(page, false, visit, watcher)
 	if !s.tree.hasItems {
 		return "", nil
 	}
@@ -28,7 +29,7 @@ func Items(page []byte, visit func(*Tag)) (string, error) {
 func Check(page []byte) error {
 	s := scanners.Get().(*scanner)
 	defer s.release()
-	s.scan(page, true, func(*Tag) {})
+	s.scan(page, true, func(*Tag) {}, nil)
 	return s.tree.err
 }
 
@@ -47,14 +48,18 @@ var scanners = sync.Pool{New: func() any { return &scanner{kinds: kinds()} }}
 
 func (s *scanner) release() {
 	const largestPooled = 4 << 20
+	s.tree.watcher = nil
 	if cap(s.page) <= largestPooled {
 		scanners.Put(s)
 	}
 }
 
-func (s *scanner) scan(page []byte, whole bool, visit func(*Tag)) {
+func (s *scanner) scan(page []byte, whole bool, visit func(*Tag), watcher Watcher) {
 	s.page = append(s.page[:0], page...)
-	s.tree.reset(len(page), whole)
+	s.tree.reset(s.page, whole, watcher)
+	if watcher != nil {
+		watcher.Begin(page)
+	}
 
 	for at := 0; at < len(s.page); {
 		open := nextMarkup(s.page, at)
@@ -132,25 +137,8 @@ func (t *Tag) readAttribute(page []byte, start int) int {
 		from++ // as the first character it belongs to the name
 	}
 	keyEnd := lowerUntil(page, from, &endsKey)
-	at := skipSpace(page, keyEnd)
-	if at == len(page) || page[at] != '=' {
-		t.add(page[start:keyEnd], nil)
-		return at
-	}
-	at = skipSpace(page, at+1)
-	end := at
-	if at < len(page) && (page[at] == '"' || page[at] == '\'') {
-		length := bytes.IndexByte(page[at+1:], page[at])
-		if length < 0 {
-			return len(page)
-		}
-		end += length + 2
-	} else {
-		for end < len(page) && (!endsName[page[end]] || page[end] == '/') {
-			end++
-		}
-	}
-	t.add(page[start:keyEnd], page[at:end])
+	quoted, end := readValue(page, keyEnd)
+	t.add(page[start:keyEnd], quoted)
 	return end
 }
 

@@ -15,7 +15,7 @@ func TestItemsKeepsOnlyWhatItemsNeed(t *testing.T) {
 		`<nav><ul><li>a<li><a href=b>b</a></ul></nav><main class=m id=m>text<div itemscope class=c><p>text</p>` +
 			`<b itemprop=name>A<i>!</i></b></div></main><footer><p>text</footer>`: `<body><main id=m><div itemscope><b itemprop=name>A<i>!</i></b></div></main>`,
 	} {
-		reduced, err := Items([]byte(page), func(*Tag) {})
+		reduced, err := Items([]byte(page), func(*Tag) {}, nil)
 		require.NoError(t, err)
 		require.Equal(t, want, reduced)
 	}
@@ -55,7 +55,7 @@ func FuzzAttributesAgreeWithTheParser(f *testing.F) {
 				got[string(tag.attrs[i].key)], _ = tag.Attr(string(tag.attrs[i].key))
 			}
 			first = false
-		})
+		}, nil)
 		require.Equal(t, want, got)
 	})
 }

@@ -72,10 +72,7 @@ func (t *Tag) Text() string { return withLineFeeds(t.text) }
 // or an attribute of Microdata or RDFa. Other attributes are not kept.
 func (t *Tag) Attr(key string) (value string, ok bool) {
 	raw, ok := t.quoted(key)
-	if len(raw) >= 2 && (raw[0] == '"' || raw[0] == '\'') {
-		raw = raw[1 : len(raw)-1]
-	}
-	return Unescape(withLineFeeds(raw)), ok
+	return Unescape(withLineFeeds(unquote(raw))), ok
 }
 
 // withLineFeeds ends lines as an HTML parser does.

@@ -32,6 +32,8 @@ type tree struct {
 	written int       // the start tags of open[:written] are in out
 	out     []byte
 	err     error
+	page    []byte
+	watcher Watcher
 
 	whole      bool // only judging the cost of a full DOM
 	keepAll    bool // nothing more may be left out
@@ -63,10 +65,11 @@ type element struct {
 	formatters int
 }
 
-func (r *tree) reset(pageSize int, whole bool) {
+func (r *tree) reset(page []byte, whole bool, watcher Watcher) {
 	*r = tree{
 		open: append(r.open[:0], element{kind: kind{traits: special | boundary}}), written: 1, out: r.out[:0],
-		whole: whole, keepAll: whole, nodes: maxNodes, steps: stepsPerByte*pageSize + 1<<16,
+		whole: whole, keepAll: whole, nodes: maxNodes, steps: stepsPerByte*len(page) + 1<<16,
+		page: page, watcher: watcher,
 	}
 }
 
@@ -120,6 +123,7 @@ func (r *tree) push(t *Tag, foreign, marked, needed bool) {
 		r.fail(errDepth)
 		return
 	}
+	r.showElement(t)
 	parent := r.current()
 	e := element{kind: t.kind, name: t.name, source: t.source, foreign: foreign, marked: marked, formatters: parent.formatters}
 	if foreign {
@@ -201,6 +205,7 @@ func (r *tree) text(text []byte) {
 	if !r.inBody && len(bytes.TrimLeft(text, " \t\n\f\r")) > 0 {
 		r.enterBody()
 	}
+	r.showText(text)
 	if r.keepsText() {
 		r.flush()
 		r.write(text)
@@ -208,6 +213,7 @@ func (r *tree) text(text []byte) {
 }
 
 func (r *tree) rawText(t *Tag) {
+	r.showText(t.text)
 	isCode := t.atom == atom.Script || t.atom == atom.Style
 	if r.err == nil && r.keepsText() && (!isCode || r.current().textValue) {
 		r.write(t.text)

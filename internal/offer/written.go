@@ -1,0 +1,22 @@
+package offer
+
+import "strings"
+
+// Readings returns each amount that a written number can mean: one if it is
+// clear, two for "1.015", none if it is malformed. The number holds digits and
+// the separators . , and ' only. whole says that a dash closed it, as in
+// "1.299.–". mark is the decimal mark, or "" if that is unknown.
+func Readings(number string, whole bool, mark string) []string { return readings(number, whole, mark) }
+
+// CompareAmounts orders the amounts of offers by value, an absent one first.
+func CompareAmounts(a, b string) int { return compareAmounts(a, b) }
+
+// CurrencySign reports whether one word or sign names a currency. The code is
+// "" for signs that several currencies share, such as $.
+func CurrencySign(sign string) (code string, ok bool) {
+	lower := strings.ToLower(sign)
+	if country, isDollar := strings.CutSuffix(lower, "$"); isDollar {
+		return dollars[country], true
+	}
+	return tokens{{kind: wordToken, text: lower, capital: sign == strings.ToUpper(sign)}}.currencyAt(0)
+}

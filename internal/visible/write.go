@@ -1,0 +1,141 @@
+package visible
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// gap is what stands between two runs of text.
+type gap uint8
+
+const (
+	noGap     gap = iota
+	inlineGap     // only the tags of inline elements
+	spaceGap
+	lineGap
+	cellGap // between the items of a list or table, which no amount spans
+)
+
+// writer joins runs of text as a browser lays them out.
+type writer struct {
+	text    []byte
+	gap     gap
+	run     []byte // the run in hand, with single spaces
+	spaced  bool   // white space follows it
+	lastRun int    // where the run before it starts in text
+	blank   int    // the first node that has not seen text
+	joints  []int  // offsets of gaps that may stand between an amount and its cents
+}
+
+// part notes an element's start or end.
+func (w *writer) part(tag atom.Atom) { w.gap = max(w.gap, gapAt(tag)) }
+
+func gapAt(tag atom.Atom) gap {
+	switch tag {
+	case atom.Wbr, atom.Script, atom.Style, atom.Meta, atom.Link:
+		return noGap
+	case 0, atom.Span, atom.A, atom.B, atom.Strong, atom.I, atom.Em, atom.Sup, atom.Sub, atom.Small, atom.Big, atom.S, atom.Del,
+		atom.Strike, atom.Ins, atom.U, atom.Font, atom.Bdi, atom.Bdo, atom.Abbr, atom.Mark, atom.Nobr, atom.Code, atom.Time,
+		atom.Data, atom.Cite, atom.Q, atom.Var, atom.Tt, atom.Kbd:
+		return inlineGap
+	case atom.Img, atom.Svg, atom.Input, atom.Label, atom.Picture, atom.Source:
+		return spaceGap
+	case atom.Td, atom.Th, atom.Tr, atom.Li, atom.Option, atom.Dt, atom.Dd, atom.Button:
+		return cellGap
+	}
+	return lineGap
+}
+
+var isSpace = [256]bool{' ': true, '\t': true, '\n': true, '\f': true, '\r': true}
+
+// clean decodes a run of text and leaves single spaces between its words only.
+func (w *writer) clean(raw []byte) []byte {
+	start := 0
+	for start < len(raw) && isSpace[raw[start]] {
+		start++
+	}
+	run, spaced := w.run[:0], start > 0
+	if raw = raw[start:]; len(raw) > 0 && bytes.IndexByte(raw, '&') >= 0 {
+		raw = []byte(html.UnescapeString(string(raw)))
+	}
+	for i := 0; i < len(raw); {
+		from := i
+		for i < len(raw) && raw[i] > ' ' && raw[i] != 0xC2 && raw[i] != 0xE2 && raw[i] != 0xEF {
+			i++
+		}
+		if i == from {
+			c, size := utf8.DecodeRune(raw[i:])
+			i += size
+			if c <= ' ' || unicode.IsSpace(c) {
+				spaced = true
+				continue
+			}
+			if unicode.Is(unicode.Cf, c) { // soft hyphens and direction marks
+				continue
+			}
+		}
+		if spaced && len(run) == 0 {
+			w.gap = max(w.gap, spaceGap)
+		} else if spaced {
+			run = append(run, ' ')
+		}
+		run, spaced = append(run, raw[from:i]...), false
+	}
+	if spaced && len(run) == 0 {
+		w.gap = max(w.gap, spaceGap)
+	}
+	w.run, w.spaced = run, spaced
+	return run
+}
+
+// write adds a run to the text, and returns where it starts.
+func (w *writer) write(run []byte, raised bool) (start int) {
+	if len(w.text) > 0 && w.gap != noGap && !w.continuesAmount(run, raised) {
+		if w.gap != cellGap && isDigit(w.text[len(w.text)-1]) && isCents(run) {
+			w.joints = append(w.joints, len(w.text))
+		}
+		if w.gap >= lineGap {
+			w.text = append(w.text, '\n')
+		} else if w.gap == spaceGap || !raised && partsWords(w.text, run) || isDigit(run[0]) && isDigit(w.text[len(w.text)-1]) {
+			w.text = append(w.text, ' ')
+		}
+	}
+	start = len(w.text)
+	if w.gap != noGap {
+		w.lastRun = start
+	}
+	w.text, w.gap = append(w.text, run...), noGap
+	w.skip()
+	return start
+}
+
+// skip passes over the run in hand.
+func (w *writer) skip() {
+	if w.spaced {
+		w.gap = max(w.gap, spaceGap)
+	}
+}
+
+// partsWords guesses whether two runs with only tags between them are two
+// words, as in <span>Price</span><span>CHF</span>, which a style sheet sets apart.
+func partsWords(before, after []byte) bool {
+	last, _ := utf8.DecodeLastRune(before)
+	first, _ := utf8.DecodeRune(after)
+	switch {
+	case unicode.IsLetter(last) && unicode.IsLetter(first):
+		return unicode.IsUpper(first) && (unicode.IsLower(last) || len(after) > 1 && len(before) > 1 && !isSpace[before[len(before)-2]])
+	case unicode.Is(unicode.Sc, last):
+		amount := bytes.TrimSuffix(before[:len(before)-utf8.RuneLen(last)], []byte(" "))
+		return len(amount) > 0 && isDigit(amount[len(amount)-1]) && last == '€' || unicode.IsLetter(first)
+	case unicode.Is(unicode.Sc, first):
+		return len(after) > utf8.RuneLen(first) && isDigit(after[utf8.RuneLen(first)]) || unicode.IsLetter(last) && first != '$'
+	}
+	return (unicode.IsLetter(last) || unicode.IsDigit(last) || last == '%' || last == '*') && (unicode.IsLetter(first) || unicode.IsDigit(first))
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isMark(c byte) bool  { return c == '.' || c == ',' }
