@@ -126,6 +126,7 @@ func reconcile(prices, others []part) []part {
 			s := &specified[at]
 			s.disputed = s.disputed || (p.disputed && len(own) == 1)
 			s.currency, s.lasts = cmp.Or(s.currency, p.currency), cmp.Or(s.lasts, p.lasts)
+			s.eligible = p.eligible
 			if s.period == "" {
 				s.period, s.inferred = p.period, p.inferred
 			}

@@ -17,13 +17,11 @@ var (
 	subjectProperties = append(strings.Fields("name url color size"), codeProperties...)
 	// inheritedProperties pass from an aggregate to its offers.
 	inheritedProperties = strings.Fields("priceCurrency validFrom validThrough priceValidUntil seller")
-	offerProperties     = append(strings.Fields("url availability itemCondition priceValidUntil "+DecimalMark), codeProperties...)
+	offerProperties     = append(strings.Fields("url availability itemCondition businessFunction priceValidUntil "+DecimalMark), codeProperties...)
 	amountProperties    = strings.Fields("price lowPrice highPrice minPrice maxPrice")
 	priceProperties     = strings.Fields("name priceCurrency validFrom validThrough valueAddedTaxIncluded unitCode unitText priceType priceComponentType")
 	quantityHolders     = strings.Fields("referenceQuantity billingDuration billingStart eligibleDuration eligibleQuantity")
 	quantityProperties  = strings.Fields("value minValue maxValue unitCode unitText")
-	// conditionProperties say who qualifies for a price.
-	conditionProperties = strings.Fields("eligibleCustomerType eligibleRegion validForMemberTier")
 
 	lowerCase = func() map[string]string {
 		spellings := map[string]string{}
@@ -119,16 +117,13 @@ func (t *trimmer) copyPrice(n node, partsIn string, depth int) object {
 			price[property] = plain
 		}
 	}
-	for _, property := range conditionProperties {
-		for _, value := range values(n.get(property)) {
-			if label := cmp.Or(t.label(value), text(t.scalar(value))); label != "" {
-				add(price, property, label)
-			}
-		}
-	}
+	t.copyConditions(price, n)
 	for _, value := range values(parts) {
 		part := t.graph.node(value)
 		if depth >= maxDepth || !t.spend(objectCost) || part.own == nil || part.isA("DeliveryChargeSpecification", "PaymentChargeSpecification") {
+			continue
+		}
+		if part.has("membershipPointsEarned") && !part.has("price") { // says nothing of the price
 			continue
 		}
 		copied := t.copyPrice(part, "priceComponent", depth+1)

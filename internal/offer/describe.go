@@ -20,7 +20,7 @@ func (p part) with(o object) part {
 	if written := text(o["valueAddedTaxIncluded"]); written != "" {
 		p.vat = ParseVAT(written)
 	}
-	p.condition = cmp.Or(conditionOf(o), p.condition)
+	p.condition = cmp.Or(conditionOf(o).text, p.condition)
 	p.readValidity(o)
 	p.readBilling(o)
 	component := lastSegment(text(o["priceComponentType"]))
@@ -71,13 +71,13 @@ func (p *part) readBilling(o object) {
 	period := asPeriod(quantityDuration(o["referenceQuantity"], "value", unit))
 	for _, written := range []string{text(reference["unitCode"]), text(reference["unitText"]), text(o["unitCode"]), text(o["unitText"])} {
 		read, ok := ParsePeriod(written)
-		if count := text(reference["value"]); !ok && written != "" && !pieceUnits[strings.ToLower(written)] {
-			if count != "" && count != "1" {
-				written = count + " " + written
-			}
-			p.unit = cmp.Or(p.unit, written)
+		if !ok && written != "" {
+			p.unit = cmp.Or(p.unit, unitOf(text(reference["value"]), written))
 		}
 		period = cmp.Or(period, read)
+	}
+	if period == "" && p.unit == "" {
+		p.unit = unitOf(text(reference["value"]), "C62")
 	}
 	p.lasts = cmp.Or(quantityDuration(o["billingDuration"], "value", unit), p.lasts)
 	p.starts = cmp.Or(quantityDuration(o["billingStart"], "value", unit), p.starts)
@@ -86,6 +86,20 @@ func (p *part) readBilling(o object) {
 	} else if p.period == "" && !isZero(p.lasts) {
 		p.period, p.inferred = asPeriod(p.lasts), true
 	}
+}
+
+// unitOf names what a price buys. One piece goes without saying.
+func unitOf(count, unit string) string {
+	one := count == "" || slices.Equal(readings(count, false, "."), []string{"1.00"})
+	switch piece := pieceUnits[strings.ToLower(unit)]; {
+	case piece && (one || isZero(count)):
+		return ""
+	case piece:
+		return count + " pieces"
+	case count == "" || count == "1":
+		return unit
+	}
+	return count + " " + unit
 }
 
 func timeUnitOf(o object) string {
@@ -104,20 +118,4 @@ func quantityDuration(value any, property, unit string) string {
 		return ""
 	}
 	return cmp.Or(duration(text(value), unit), ParseDuration(text(value)))
-}
-
-// conditionOf describes who qualifies for a price, or returns "".
-func conditionOf(o object) string {
-	var conditions []string
-	for _, property := range conditionProperties {
-		for _, value := range list(o[property]) {
-			conditions = append(conditions, lastSegment(text(value)))
-		}
-	}
-	slices.Sort(conditions)
-	quantity, _ := o["eligibleQuantity"].(object)
-	if least := cmp.Or(text(quantity["minValue"]), text(quantity["value"])); least != "" && least != "0" && least != "1" {
-		conditions = append(conditions, "from "+least)
-	}
-	return strings.Join(conditions, ", ")
 }

@@ -3,6 +3,7 @@ package offer
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,16 +33,10 @@ const NoDuration = "P0M"
 
 func isZero(duration string) bool { return !strings.ContainsAny(duration, "123456789") }
 
-// compareDurations orders durations of one unit by their rough length, an absent one first.
+// compareDurations orders durations by their length, an absent one first.
 func compareDurations(a, b string) int {
-	days := func(d string) int {
-		count, _ := strconv.Atoi(strings.Trim(d, "PYMWD"))
-		return count * daysIn[strings.TrimLeft(d, "P0123456789")]
-	}
-	return cmp.Or(cmp.Compare(days(a), days(b)), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(lengthOf(a), lengthOf(b)), cmp.Compare(a, b))
 }
-
-var daysIn = map[string]int{"D": 1, "W": 7, "M": 30, "Y": 360}
 
 // asPeriod spells a billing period of whole years in years.
 func asPeriod(duration string) string {
@@ -67,116 +62,33 @@ func ParseDuration(text string) string {
 		}
 		return iso
 	}
-	ts := tokenize(text)
-	numbers := 0
-	for _, t := range ts {
-		if t.kind == numberToken {
-			numbers++
-		}
-	}
-	switch found := ts.durations(); {
-	case len(found) == 1 && numbers == 1:
-		return found[0]
-	case len(found) == 0 && (text == "0" || noneWords[ts.at(0).text]):
+	if text == "0" {
 		return NoDuration
 	}
-	return ""
+	return readTermLine(text).duration
 }
 
-// durations returns each "12 months" or "12-month" in a text.
-func (ts tokens) durations() (found []string) {
-	for i, t := range ts {
-		if t.kind != numberToken {
-			continue
-		}
-		if d := duration(t.text, ts.timeUnitAfter(i)); d != "" {
-			found = append(found, d)
-		}
-	}
-	return found
-}
+// termLine is a text whose subject is one duration, such as the value of a minimum term.
+type termLine struct{ duration, notice string }
 
-func (ts tokens) timeUnitAfter(i int) string {
-	if ts.at(i+1).text == "-" {
-		i++
+func readTermLine(text string) termLine {
+	r := newReader(text)
+	r.readSpans()
+	r.readContract()
+	line := termLine{duration: r.minimumTerm, notice: r.notice}
+	if line.duration != "" {
+		return line
 	}
-	return timeUnits[ts.at(i+1).text]
+	open := slices.DeleteFunc(r.spans, func(s span) bool { return r.ts[s.first].used })
+	for _, s := range open {
+		r.ts.use(s.first, s.last)
+	}
+	none := r.ts.at(0).is(noneWord) && !r.ts[0].used
+	switch {
+	case len(open) == 0 && none:
+		line.duration = NoDuration
+	case len(open) == 1 && !none && !open[0].ordinal && !slices.ContainsFunc(r.ts, func(t token) bool { return t.kind == numberToken && !t.used }):
+		line.duration = open[0].duration
+	}
+	return line
 }
-
-// ParsePeriod reads a billing period such as "P1M", "MON", "monatlich", "par mois"
-// or "3 months". ok is true, with no period, for a price that is paid "once".
-func ParsePeriod(text string) (period string, ok bool) {
-	if text == "" {
-		return "", false
-	}
-	ts := tokenize(text)
-	if periods, _ := ts.periods(); len(periods) > 0 {
-		return periods[0], true
-	}
-	if len(ts) == 1 && timeUnits[ts[0].text] != "" {
-		return asPeriod(duration("1", timeUnits[ts[0].text])), true
-	}
-	if period := asPeriod(ParseDuration(text)); period != "" {
-		return period, true
-	}
-	for word := range strings.FieldsSeq(strings.ToLower(text)) {
-		if onceWords[word] {
-			return "", true
-		}
-	}
-	return "", false
-}
-
-// periods returns the billing periods that a price text names, as in "/Mt.",
-// "al mese" or "jährlich", and any other unit that it is priced by, as in "/kg".
-func (ts tokens) periods() (periods []string, unit string) {
-	for i, t := range ts {
-		next := ts.at(i + 1)
-		period := periodAdverbs[t.text]
-		switch {
-		case t.text == "p" && (next.text == "m" || next.text == "a"):
-			period = map[string]string{"m": "P1M", "a": "P1Y"}[next.text]
-		case t.kind == wordToken && timeUnits[t.text] != "" && ts.impliesPer(i-1):
-			period = asPeriod(duration("1", timeUnits[t.text]))
-		case perWords[t.text] && next.kind == numberToken && ts.timeUnitAfter(i+1) != "":
-			// The Italian "al mese per 12 mesi" says for how long, not how often.
-			if len(periods) == 0 && t.text != "the" {
-				period = asPeriod(duration(next.text, ts.timeUnitAfter(i+1)))
-			}
-		case unitWords[t.text] && unit == "":
-			unit = ts.unitAt(i + 1)
-		}
-		if period != "" {
-			periods = append(periods, period)
-		}
-	}
-	return periods, unit
-}
-
-// impliesPer reports whether a time unit after the token at i is a billing period.
-func (ts tokens) impliesPer(i int) bool {
-	t := ts.at(i)
-	switch t.text {
-	case "'", "’": // "all'anno"
-		return ts.at(i-1).text == "all" || ts.at(i-1).text == "l"
-	case "and", "und", "et", "e": // "pro Person und Monat"
-		return unitWords[ts.at(i-2).text]
-	}
-	_, isCurrency := ts.currencyAt(i)
-	return perWords[t.text] || isCurrency || (t.kind == numberToken && ts.looksLikeMoney(i))
-}
-
-// unitAt reads the "kg" or "100 g" that follows a slash.
-func (ts tokens) unitAt(i int) string {
-	count := ""
-	if ts.at(i).kind == numberToken {
-		count, i = ts.at(i).text+" ", i+1
-	}
-	t := ts.at(i)
-	if _, isCurrency := ts.currencyAt(i); isCurrency || t.kind != wordToken || timeUnits[t.text] != "" || articles[t.text] {
-		return ""
-	}
-	return count + t.text
-}
-
-var articles = set("i il la le l the") // "per i primi 6 mesi"

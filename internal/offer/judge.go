@@ -1,6 +1,7 @@
 package offer
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/shopspring/decimal"
@@ -32,11 +33,12 @@ func (r Reason) IsDoubt() bool {
 
 // Judge returns the reason to hold next, or "" if it is verified. lastVerified
 // is nil for a new offer. maxJump is the largest change that passes, as a share
-// of the old amount: 0.2 lets 100 become anything from 80 to 120.
+// of the old amount: 0.2 lets 100 become anything from 80 to 120. Unknown
+// words beside the price pass once a person has verified the same words.
 func Judge(lastVerified *Offer, next Offer, maxJump float64) Reason {
 	last := lastVerified
 	switch {
-	case next.Doubt != "":
+	case next.Doubt != "" && (next.Doubt != UnknownCondition || last == nil || last.Terms[PriceCondition] != next.Terms[PriceCondition]):
 		return next.Doubt
 	case last == nil:
 		return ""
@@ -46,10 +48,36 @@ func Judge(lastVerified *Offer, next Offer, maxJump float64) Reason {
 		return PeriodChanged
 	case jumps(amountOf(last.Price), amountOf(next.Price), maxJump),
 		jumps(last.lastingPrice(), next.lastingPrice(), maxJump),
-		jumps(last.totalFees(), next.totalFees(), maxJump):
+		jumps(last.totalFees(), next.totalFees(), maxJump),
+		costJumps(*last, next, maxJump):
 		return PriceJump
 	}
 	return ""
+}
+
+// costJumps compares what a customer pays under two offers with one period: over
+// each one's minimum term, and over a year or as long as either binds or is reduced.
+func costJumps(last, next Offer, maxJump float64) bool {
+	period := cmp.Or(lengthOf(next.Period), month)
+	lastTerm, nextTerm := max(lengthOf(last.MinimumTerm), period), max(lengthOf(next.MinimumTerm), period)
+	common := max(12*month, lastTerm, nextTerm, lengthOf(last.IntroDuration), lengthOf(next.IntroDuration))
+	for _, over := range [][2]length{{lastTerm, nextTerm}, {common, common}} {
+		from, unknownBefore := last.cost(over[0], period)
+		to, unknownNow := next.cost(over[1], period)
+		switch {
+		case unknownBefore == "" && unknownNow != "":
+			to = decimal.Zero // a cost that can no longer be told has moved
+		case unknownBefore != "": // only the durations can be compared
+			from, to = over[0].decimal(), over[1].decimal()
+			if last.IntroDuration != "" && jumps(lengthOf(last.IntroDuration).decimal(), lengthOf(next.IntroDuration).decimal(), maxJump) {
+				return true
+			}
+		}
+		if jumps(from, to, maxJump) {
+			return true
+		}
+	}
+	return false
 }
 
 func jumps(from, to decimal.Decimal, maxJump float64) bool {

@@ -22,7 +22,7 @@ func plainKey(o Offer) string {
 
 // Keyed returns the offers of one page in the order given, each with a Key that
 // is unique among them and does not depend on that order. Each needs a source.
-// One without a currency gets the doubt NoCurrency.
+// One without a doubt gets its OwnDoubt.
 func Keyed(offers []Offer) []Offer {
 	candidates := make([]*candidate, len(offers))
 	for i, o := range offers {
@@ -52,8 +52,8 @@ func makeKeysUnique(candidates []*candidate) {
 func offersOf(candidates []*candidate) []Offer {
 	offers := make([]Offer, len(candidates))
 	for i, c := range candidates {
-		if offers[i] = c.Offer; c.Doubt == "" && c.Currency == "" {
-			offers[i].Doubt = NoCurrency
+		if offers[i] = c.Offer; c.Doubt == "" {
+			offers[i].Doubt = c.OwnDoubt()
 		}
 	}
 	return offers
@@ -68,7 +68,7 @@ func (o Offer) SharedKey() string {
 
 // Traits is a short hash of what tells twins apart, other than their amounts.
 func (o Offer) Traits() string {
-	return hash(keyPart(o.Name), o.Provider, o.Period, o.Unit, o.MinimumTerm, o.Currency, o.ValidFrom, o.Terms["eligible"], o.Sources[0].Syntax)[:10]
+	return hash(keyPart(o.Name), o.Provider, o.Period, o.Unit, o.MinimumTerm, o.Currency, o.ValidFrom, o.Terms[eligibility], o.Sources[0].Syntax)[:10]
 }
 
 var keyEscapes = strings.NewReplacer("%", "%25", "|", "%7C", "#", "%23")

@@ -25,7 +25,7 @@ func merge(candidates []*candidate) (merged []*candidate) {
 		for end < len(candidates) && compareSources(candidates[0], candidates[end]) == 0 {
 			end++
 		}
-		merged = mergeSyntax(merged, foldRepeats(candidates[:end]))
+		merged = mergeSyntax(merged, foldRepeats(tellApart(candidates[:end])))
 		candidates = candidates[end:]
 	}
 	return merged
@@ -109,7 +109,8 @@ func foldRepeats(candidates []*candidate) (kept []*candidate) {
 
 // fits reports whether nothing but the amounts tells two offers of one name apart.
 func (c *candidate) fits(other *candidate) bool {
-	return !differ(c.SKU, other.SKU) && !differ(c.Currency, other.Currency) && !differ(c.Provider, other.Provider) &&
+	return c.urlLabel == other.urlLabel && c.function == other.function &&
+		!differ(c.SKU, other.SKU) && !differ(c.Currency, other.Currency) && !differ(c.Provider, other.Provider) &&
 		!differ(c.Availability, other.Availability) && maps.Equal(c.Terms, other.Terms) &&
 		(c.VATIncluded == nil || other.VATIncluded == nil || *c.VATIncluded == *other.VATIncluded)
 }
@@ -239,12 +240,24 @@ func (c *candidate) absorb(other *candidate) {
 	c.Terms = joinTerms(c.Terms, other.Terms)
 	if c.Fees == nil {
 		c.Fees = other.Fees
+		for field, text := range other.Unread {
+			if strings.HasPrefix(string(field), feePrefix) {
+				c.noteUnread(field, text)
+			}
+		}
 	} else if other.Fees != nil && !c.totalFees().Equal(other.totalFees()) {
 		dispute(c)
 	}
-	if slices.ContainsFunc(c.Fees, func(fee Fee) bool { return fee.Price == "" }) {
+	if text, unread := other.Unread[FieldPriceAfter]; unread {
+		c.noteUnread(FieldPriceAfter, text)
+	}
+	if _, unread := c.Unread[FieldPriceAfter]; unread {
+		c.PriceAfter = "" // for a person to settle
+	}
+	if len(c.unreadAmounts()) > 0 {
 		c.Doubt = AmbiguousAmount
 	}
+	c.restricted = c.restricted || other.restricted
 	if compareSources(c, other) != 0 {
 		c.Sources = append(c.Sources, other.Sources...)
 	}

@@ -46,7 +46,11 @@ type Offer struct {
 
 	Sources []Source `json:"sources"`
 
-	// Doubt is AmbiguousAmount, NoCurrency or SourcesDisagree, if Read found one.
+	// Unread holds the site's text for each fee or later price that has no single
+	// reading. An offer that can be published has none.
+	Unread map[Field]string `json:"unread,omitempty"`
+
+	// Doubt is a reason to hold the offer that lies in the reading itself.
 	Doubt Reason `json:"-"`
 }
 
@@ -80,7 +84,7 @@ type Origin struct {
 // For an offer in doubt it also covers the texts that were read.
 func (o Offer) Fingerprint() string {
 	texts := o.doubtfulTexts()
-	o.Sources = nil
+	o.Sources, o.Unread = nil, nil
 	return hash(o, o.Doubt, texts)
 }
 

@@ -33,10 +33,11 @@ type part struct {
 	own       bool // the offer's own price
 	compound  int  // numbers the compound price that it is a component of
 	name      string
-	condition string // who qualifies, or for which quantity
-	inferred  bool   // period comes from billingDuration
-	lasts     string // billingDuration
-	starts    string // billingStart
+	condition string    // who qualifies, or for which quantity
+	eligible  condition // the same, where that is said of the whole offer
+	inferred  bool      // period comes from billingDuration
+	lasts     string    // billingDuration
+	starts    string    // billingStart
 	validFrom string
 	validTo   string
 	disputed  bool
@@ -49,15 +50,15 @@ type part struct {
 func partsOf(offer object) []part {
 	r := partReader{mark: text(offer[DecimalMark])}
 	// A specification without an amount describes the offer's own price.
-	described := part{}.with(offer)
+	described, eligible := part{}.with(offer), conditionOf(offer)
 	for _, value := range list(offer["priceSpecification"]) {
 		if spec, _ := value.(object); !(node{own: spec}).has("price", "minPrice", "priceComponent") {
-			described = described.with(spec)
+			described, eligible = described.with(spec), eligible.and(conditionOf(spec))
 		}
 	}
-	described.own, described.name, described.condition = true, "", ""
+	described.own, described.name, described.condition, described.eligible = true, "", "", eligible
 	r.readAmounts(offer, described)
-	around := part{validFrom: described.validFrom, validTo: described.validTo, unreadDates: described.unreadDates}
+	around := part{eligible: conditionOf(offer), validFrom: described.validFrom, validTo: described.validTo, unreadDates: described.unreadDates}
 	around.currency, around.vat = described.currency, described.vat
 	r.readSpecifications(offer["priceSpecification"], around)
 	return r.parts
@@ -104,7 +105,7 @@ func (r *partReader) readAmounts(o object, described part) {
 			if !ok {
 				continue
 			}
-			if property != "price" {
+			if written = written.as(described.role); property != "price" {
 				high, _ := readPrice(cmp.Or(first(o["highPrice"]), first(o["maxPrice"])), r.mark)
 				if written.from = high.amount != written.amount; written.from {
 					written.high = high.amount

@@ -27,27 +27,41 @@ type Phrase struct {
 	Money        bool
 	Period, Unit string
 	Once         bool // it is said to be paid once
+	// Billed is the period of "billed annually". Beside a shorter Period it is the
+	// offer's minimum term, and without a Period it stands in for that.
+	Billed string
 
 	MinimumTerm, NoticePeriod string
 	Fees                      []Fee
+	FeeWaived                 bool // "keine Aktivierungsgebühr"
 	VATIncluded               *bool
 
+	// Unknown holds the passages that were not understood. Beside a price they
+	// may be a condition, and Offer keeps them as the term PriceCondition.
+	Unknown string
 	// Doubt is AmbiguousAmount if an amount has no single reading or no clear
-	// role, SourcesDisagree if there is a Rival, and UnknownCondition if words
-	// that were not understood may limit the price.
+	// role, and SourcesDisagree if there is a Rival.
 	Doubt Reason
+
+	unknown     []string
+	unreadAfter bool
 }
 
 // ReadPhrase reads one price with the words around it, or one line of terms.
 // decimalMark is "." or ",", or "" if it is not known.
 func ReadPhrase(text, decimalMark string) Phrase {
-	p, stated := readPrice(text, decimalMark)
-	phrase := Phrase{
-		Text: p.text, Price: p.amount, Readings: p.readings, Rival: p.rival, FromPrice: p.from,
-		HighPrice: p.high, RegularPrice: p.regular, IntroDuration: p.introDuration, PriceAfter: p.after,
-		Currency: p.currency, Money: p.currency != "", Period: p.period, Unit: p.unit, VATIncluded: p.vat,
+	p, _ := readPrice(text, decimalMark)
+	if p.amount != "" {
+		p.settle()
 	}
-	if stated && p.amount == "" {
+	phrase := Phrase{
+		Text: p.text, Price: p.amount, Readings: p.readings, Rival: p.rival, FromPrice: p.from, Free: p.free,
+		HighPrice: p.high, RegularPrice: p.regular, IntroDuration: p.introDuration, PriceAfter: p.after,
+		Currency: p.currency, Money: p.money, Period: p.period, Unit: p.unit, Once: p.once, Billed: p.billed,
+		MinimumTerm: p.minimumTerm, NoticePeriod: p.notice, Fees: p.fees, FeeWaived: p.waived, VATIncluded: p.vat,
+		Unknown: p.wording, unknown: p.unknown, unreadAfter: p.unreadAfter,
+	}
+	if p.unclear || p.unreadAfter || hasUnreadFee(p.fees) {
 		phrase.Doubt = AmbiguousAmount
 	} else if p.rival != "" {
 		phrase.Doubt = SourcesDisagree
@@ -56,16 +70,18 @@ func ReadPhrase(text, decimalMark string) Phrase {
 }
 
 // With returns p, with what it leaves open filled from another line about the
-// same price. The line's own Price, and any doubt about that, is left out.
+// same price. The line's own Price, any doubt about that, and its Unknown are left out.
 func (p Phrase) With(line Phrase) Phrase {
 	if p.Period == "" && !p.Once {
 		p.Period, p.Once = line.Period, line.Once
 	}
+	if p.PriceAfter == "" && !p.unreadAfter && !differ(p.Period, line.Period) {
+		p.PriceAfter, p.unreadAfter = line.PriceAfter, line.unreadAfter
+	}
 	p.RegularPrice = cmp.Or(p.RegularPrice, line.RegularPrice)
 	p.IntroDuration = cmp.Or(p.IntroDuration, line.IntroDuration)
-	p.PriceAfter = cmp.Or(p.PriceAfter, line.PriceAfter)
 	p.Currency, p.Money = cmp.Or(p.Currency, line.Currency), p.Money || line.Money
-	p.Unit = cmp.Or(p.Unit, line.Unit)
+	p.Unit, p.Billed = cmp.Or(p.Unit, line.Unit), cmp.Or(p.Billed, line.Billed)
 	p.MinimumTerm = cmp.Or(p.MinimumTerm, line.MinimumTerm)
 	p.NoticePeriod = cmp.Or(p.NoticePeriod, line.NoticePeriod)
 	p.VATIncluded = cmp.Or(p.VATIncluded, line.VATIncluded)
@@ -74,23 +90,24 @@ func (p Phrase) With(line Phrase) Phrase {
 			p.Fees = append(slices.Clip(p.Fees), fee)
 		}
 	}
+	if line.unreadAfter || hasUnreadFee(line.Fees) {
+		p.Text += "; " + line.Text
+	}
 	return p
 }
 
 // Offer returns the phrase as an offer without a key. The source's Text is the
-// phrase's, unless it is set.
+// phrase's, unless it is set. Unknown words that only repeat the name are dropped.
 func (p Phrase) Offer(name string, source Source) Offer {
-	source.Text = cmp.Or(source.Text, p.Text)
-	o := Offer{
-		Name: tidy(name), Price: p.Price, FromPrice: p.FromPrice, HighPrice: p.HighPrice, RegularPrice: p.RegularPrice,
-		Currency: p.Currency, Period: p.Period, Unit: p.Unit, IntroDuration: p.IntroDuration, PriceAfter: p.PriceAfter,
-		MinimumTerm: p.MinimumTerm, Fees: p.Fees, VATIncluded: p.VATIncluded, Sources: []Source{source}, Doubt: p.Doubt,
+	written := priceText{
+		text: cmp.Or(source.Text, p.Text), amount: p.Price, from: p.FromPrice, high: p.HighPrice, regular: p.RegularPrice,
+		introDuration: p.IntroDuration, after: p.PriceAfter, unreadAfter: p.unreadAfter, currency: p.Currency,
+		period: p.Period, unit: p.Unit, billed: p.Billed, minimumTerm: p.MinimumTerm, notice: p.NoticePeriod,
+		fees: p.Fees, vat: p.VATIncluded, unknown: p.unknown, wording: p.Unknown,
 	}
-	if p.NoticePeriod != "" {
-		o.Terms = map[string]string{"notice_period": p.NoticePeriod}
-	}
-	if o.Price == "" {
-		o.Doubt = AmbiguousAmount
-	}
+	o := priced(part{priceText: written}, nil, source)
+	o.Name = tidy(name)
+	o.noteCondition(written.conditionFor(o.Name))
+	o.Doubt = cmp.Or(o.Doubt, p.Doubt)
 	return o
 }

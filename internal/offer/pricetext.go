@@ -1,10 +1,11 @@
 package offer
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
-	"unicode"
+	"unicode/utf8"
 )
 
 // maxPriceText is the length in bytes past which a text is prose, not a price.
@@ -20,9 +21,19 @@ type priceText struct {
 	rival string
 
 	high, regular, after, introDuration string
+	unreadAfter                         bool // a later price is given, with no single reading
+	buysDuration                        bool // "für 3 Monate": the period, unless there is another
 	currency, period, unit              string
-	from                                bool
+	billed                              string // "billed annually"
+	minimumTerm, notice                 string
+	fees                                []Fee
 	vat                                 *bool
+	from, free, once, money             bool
+	waived                              bool // a fee is said not to be charged
+	unclear                             bool // it has amounts whose roles could not be told
+	// unknown holds the words that were not understood, and wording the passages that they stand in.
+	unknown []string
+	wording string
 }
 
 // HasAmount reports whether a text states a price, clearly or not.
@@ -34,164 +45,143 @@ func HasAmount(text string) bool {
 // readPrice reads a price property. ok is false if it states no price at all,
 // like "on request". mark is the decimal mark, if that is known.
 func readPrice(value any, mark string) (p priceText, ok bool) {
-	p.text = text(value)
+	written := text(value)
 	if number, isNumber := value.(json.Number); isNumber {
+		p.text = written
 		p.amount, _ = jsonAmount(number)
 		return p, true
 	}
-	if p.text == "" || len(p.text) > maxPriceText {
-		return p, strings.ContainsFunc(p.text, isDigit)
+	if written == "" || len(written) > maxPriceText {
+		ok = strings.ContainsFunc(written, isDigit)
+		return priceText{text: written, unclear: ok}, ok
 	}
-	ts := tokenize(p.text).joinCents()
-	periods, unit := ts.periods()
-	p.unit, p.vat = unit, ts.vat()
-	if len(periods) > 0 {
-		p.period = periods[0]
-	}
-	amounts, currencies := ts.amounts(), ts.currencies()
-	if len(currencies) > 0 {
-		p.currency = currencies[0]
-	}
-	if len(amounts) == 0 {
-		if freeWords[ts.at(0).text] && len(ts) <= 2 && ts.at(1).kind != wordToken {
-			p.amount = "0.00"
-		}
-		return p, p.amount != "" || strings.ContainsFunc(p.text, isDigit)
-	}
-	mixed := len(slices.Compact(currencies)) > 1 || (len(amounts) > 1 && len(slices.Compact(periods)) > 1)
-	if !mixed {
-		p.assign(ts, amounts, mark)
-	}
-	return p, true
+	r := newReader(written)
+	r.read(mark)
+	return r.priceText, r.free || strings.ContainsFunc(written, isDigit)
 }
 
-// assign gives each amount the role that the words before it say. If one stays
-// without a role, the text is left without any amount.
-func (p *priceText) assign(ts tokens, amounts []int, mark string) {
-	read, start := *p, 0
-	for _, at := range amounts {
-		before := ts[start:at]
-		start = at + 1
-		values := readings(ts[at].text, ts[at].whole, mark)
-		if ts.goesOn(at) {
-			return
-		}
-		if len(values) != 1 {
-			if len(amounts) == 1 {
-				p.readings = values
-			}
-			return
-		}
-		var role *string
-		switch {
-		case before.has(regularWords):
-			role = &read.regular
-		case before.has(afterWords):
-			role = &read.after
-		case read.amount == "":
-			if before.has(discountWords) || before.has(ceilingWords) || ts.negative(at) {
-				return
-			}
-			role, read.from = &read.amount, before.has(fromWords)
-		case values[0] == read.amount && before.countOthers() == 0: // repeated for screen readers
-			continue
-		case before.has(rangeWords) && before.countOthers() == 1 && compareAmounts(read.amount, values[0]) < 0:
-			role, read.from = &read.high, true
-		case before.countOthers() == 0 && len(ts)-ts.countOthers() >= 2: // each has its currency
-			role = &read.rival
-		}
-		if role == nil || *role != "" {
-			return
-		}
-		*role = values[0]
-	}
-	if read.amount == "" || ts[start:].has(discountWords) {
-		return
-	}
-	if durations := ts.durations(); read.after != "" && len(durations) == 1 {
-		read.introDuration = durations[0]
-	}
-	*p = read
+// reader takes a short text apart. Each step marks the tokens that it has
+// understood, so that what is left at the end is what nobody has read.
+type reader struct {
+	priceText
+	runes    runes
+	ts       tokens
+	spans    []span
+	mentions []mention
+	mixed    bool // it names several currencies
+	unsure   bool // its unit may be a period
 }
 
-// amounts returns the positions of the numbers that do not count something else.
-func (ts tokens) amounts() (positions []int) {
-	for i, t := range ts {
-		if t.kind != numberToken {
+func newReader(text string) *reader {
+	r := &reader{runes: runesOf(text)}
+	r.text, r.ts = text, r.runes.tokens().joinCents()
+	return r
+}
+
+func (r *reader) read(mark string) {
+	r.readCurrencies()
+	r.vat = r.ts.vat()
+	r.readSpans()
+	r.readContract()
+	r.readPeriods()
+	r.readIntroduction()
+	r.readAmounts(mark)
+	r.readUnknown()
+}
+
+// settle draws what follows once all that is said about a price has been put together.
+func (p *priceText) settle() {
+	if p.period == "" {
+		p.period = p.billed
+	} else if p.minimumTerm == "" && compareDurations(p.billed, p.period) > 0 { // paid in advance
+		p.minimumTerm = ParseDuration(p.billed)
+	}
+	switch {
+	case p.introDuration == "" || p.after != "" || p.unreadAfter:
+	case p.buysDuration && p.period == "":
+		p.period, p.introDuration = asPeriod(p.introDuration), ""
+	default: // "19.95 während 12 Monaten statt 59.–"
+		p.after = p.regular
+	}
+}
+
+// readUnknown notes the passages with words that no step has read.
+func (r *reader) readUnknown() {
+	ts := r.ts
+	var passages []string
+	for i := 0; i < len(ts); i++ {
+		if !ts.isUnknown(i) {
 			continue
 		}
-		next := ts.at(i + 1).text
-		_, afterCurrency := ts.currencyAt(i - 1)
-		counts := (quantityWords[next] && (!afterCurrency || next == "%")) || (ts.timeUnitAfter(i) != "" && !ts.looksLikeMoney(i))
-		if !counts {
-			positions = append(positions, i)
+		first, last := i, i
+		for j := i - 1; j >= 0 && !ts[j].used && ts[j].clause == ts[i].clause; j-- {
+			if ts[j].kind != signToken {
+				first = j
+			}
 		}
+		for ; i < len(ts) && !ts[i].used; i++ {
+			if ts.isUnknown(i) {
+				last, r.unknown = i, append(r.unknown, ts[i].text)
+			} else if ts[i].kind == wordToken && ts[i].glued && last >= i-2 { // "Internet-Abo"
+				last = i
+			}
+		}
+		passages = append(passages, r.passage(first, last))
 	}
-	return positions
+	if r.unsure {
+		passages, r.unknown = append(passages, "/"+r.unit), append(r.unknown, "/"+r.unit)
+	}
+	r.wording = strings.Join(passages, ", ")
 }
 
-// looksLikeMoney tells "CHF 20 Monat" and "19.90 month" from "20 € 12 Monate".
-func (ts tokens) looksLikeMoney(i int) bool {
-	_, afterCurrency := ts.currencyAt(i - 1)
-	return ts[i].whole || strings.ContainsAny(ts[i].text, ".,") || (afterCurrency && ts.at(i-2).kind != numberToken)
-}
-
-// goesOn reports that the number at i is not the whole amount, as in "1,2 Mio" or "19⁹⁰".
-func (ts tokens) goesOn(i int) bool {
-	next, afterNext := ts.at(i+1).text, ts.at(i+2).text
-	if next == "p" && (afterNext == "m" || afterNext == "a") {
+func (ts tokens) isUnknown(i int) bool {
+	t := &ts[i]
+	if t.used || t.isFiller() || t.isCurrency {
 		return false
 	}
-	if next == "." || next == "," {
-		next = afterNext
-	}
-	raised := strings.ContainsFunc(next, func(r rune) bool { return unicode.Is(unicode.No, r) })
-	return scaleWords[next] || (raised && !ts[i].whole && !strings.ContainsAny(ts[i].text, ".,"))
+	// One or two letters beside an amount are a currency's short name, as in "99 TL".
+	besideAmount := ts.at(i-1).kind == numberToken && ts[i-1].used || ts.at(i+1).kind == numberToken && ts[i+1].used
+	return t.kind != wordToken || !besideAmount || utf8.RuneCountInString(t.text) > 2 || t.is(^scale)
 }
 
-// negative reports a minus sign before the number at i, or before its currency.
-func (ts tokens) negative(i int) bool {
-	if _, afterCurrency := ts.currencyAt(i - 1); afterCurrency {
-		i--
-	}
-	return ts.at(i-1).text == "-" && (ts[i].glued || i == 1)
+func (r *reader) passage(first, last int) string {
+	return string(r.runes[r.ts[first].start:r.ts[last].end])
 }
 
-// currencies returns the codes of the currencies that are named beside a number.
-func (ts tokens) currencies() (codes []string) {
-	for i := range ts {
-		code, _ := ts.currencyAt(i)
-		_, isSign := currencySigns[ts[i].text]
-		if code != "" && (isSign || ts.at(i-1).kind == numberToken || ts.at(i+1).kind == numberToken || ts.at(i+1).text == "$") {
-			codes = append(codes, code)
+// conditionFor returns the passages that were not understood, unless they only
+// repeat words of the offer's name.
+func (p priceText) conditionFor(name string) string {
+	if len(p.unknown) == 0 {
+		return ""
+	}
+	named := tokenize(name)
+	for _, word := range p.unknown {
+		if !slices.ContainsFunc(named, func(t token) bool { return t.text == word }) {
+			return p.wording
 		}
 	}
-	return codes
+	return ""
 }
 
-// joinCents turns the French "19€90" into "19,90 €".
-func (ts tokens) joinCents() tokens {
-	for i := 1; i+1 < len(ts); i++ {
-		euros, cents := ts[i-1], ts[i+1]
-		if ts[i].text == "€" && ts[i].glued && cents.glued && euros.kind == numberToken && cents.kind == numberToken &&
-			len(cents.text) == 2 && !strings.ContainsAny(euros.text+cents.text, ".,") && ts.at(i+2).text != "€" && ts.at(i-2).text != "€" {
-			ts[i-1].text += "," + cents.text
-			ts = slices.Delete(ts, i+1, i+2)
-		}
+// as reads the text as the value of a property that has a role of its own, so
+// that "danach 39.95" is the amount of a later price.
+func (p priceText) as(r role) priceText {
+	if p.amount != "" || p.unclear || p.readings != nil {
+		return p
 	}
-	return ts
-}
-
-func (ts tokens) has(words map[string]bool) bool {
-	return slices.ContainsFunc(ts, func(t token) bool { return words[t.text] })
-}
-
-// countOthers counts the tokens that are not currencies.
-func (ts tokens) countOthers() (count int) {
-	for i := range ts {
-		if _, ok := ts.currencyAt(i); !ok {
-			count++
+	switch {
+	case r == later:
+		p.amount, p.after, p.unreadAfter = p.after, "", false
+	case r == regular || r == struckThrough:
+		p.amount, p.regular = p.regular, ""
+	case len(p.fees) == 1 && p.after == "" && p.regular == "":
+		if r != oneOff { // the price of the activation itself, or a fee in the price's place
+			p.wording = cmp.Or(p.wording, p.fees[0].Name)
+			for _, t := range tokenize(p.fees[0].Name) {
+				p.unknown = append(p.unknown, t.text)
+			}
 		}
+		p.amount, p.fees = p.fees[0].Price, nil
 	}
-	return count
+	return p
 }

@@ -41,7 +41,7 @@ var clearPrices = map[string]string{
 	"mtl. 9,99 €": "9.99 EUR P1M", "CHF 20 Monat": "20.00 CHF P1M", "€ 120 all'anno": "120.00 EUR P1Y",
 	"120.– pro Jahr": "120.00 P1Y", "30 € / 3 Monate": "30.00 EUR P3M", "£9 p.m.": "9.00 GBP P1M", "£9 a month": "9.00 GBP P1M",
 	"5 € pro Nutzer und Monat": "5.00 EUR P1M unit=nutzer", "2.50/100 g": "2.50 unit=100 g", "CHF 0.29/Min.": "0.29 CHF PT1M",
-	"9,99 € al mese per 12 mesi": "9.99 EUR P1M", "20 GB für CHF 19.95/Monat": "19.95 CHF P1M", "CHF 19.95 mtl.": "19.95 CHF P1M",
+	"9,99 € al mese per 12 mesi": "9.99 EUR P1M for=P12M", "20 GB für CHF 19.95/Monat": "19.95 CHF P1M", "CHF 19.95 mtl.": "19.95 CHF P1M",
 
 	"ab CHF 9.90": "9.90 CHF from", "à partir de 9,90 €": "9.90 EUR from", "10 – 20 €": "10.00 EUR high=20.00 from",
 	"CHF 29.95 statt 49.95": "29.95 CHF regular=49.95", "statt 49.95 nur 29.95": "29.95 regular=49.95",

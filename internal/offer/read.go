@@ -13,6 +13,12 @@ import (
 // for which schema.org has no property.
 const MinimumTerm = "minimum_term"
 
+// The names of terms that the reader makes itself.
+const (
+	noticePeriod = "notice_period"
+	eligibility  = "eligible"
+)
+
 var (
 	// minimumTermNames are compared without case, spaces or punctuation.
 	minimumTermNames = set("minimumterm minimumcontractterm contractterm mindestlaufzeit mindestvertragsdauer " +
@@ -33,6 +39,10 @@ type candidate struct {
 	link     string   // the offer's or product's own URL
 	readings []string // what an ambiguous price may mean
 	words    []string // of the name and the variant
+
+	restricted bool   // the whole offer is for some customers or quantities only
+	function   string // its businessFunction, unless that is to sell
+	urlLabel   string // what sets its link apart from those of its twins
 
 	termsHash, wholeHash string // order twins, and are made when needed
 }
@@ -55,51 +65,15 @@ func (r *Result) readRecord(record extract.Record, origin Origin) (found []*cand
 		for _, price := range prices {
 			c := &candidate{Offer: priced(price, fees, source), readings: price.readings, link: cmp.Or(text(offer["url"]), text(subject["url"]))}
 			c.name(subject, offer, price, len(prices) > 1)
-			c.readTerms(offer)
+			c.readTerms(offer, price.eligible)
+			c.noteCondition(unknownCondition(price, fees, c.Name+" "+c.Variant))
+			c.restricted, c.function = price.eligible.restricts, functionOf(offer)
 			exact[c.Price] = exact[c.Price] || !c.FromPrice
 			found = append(found, c)
 		}
 	}
 	// An aggregate's lowest price adds nothing to the offer that has that price.
 	return slices.DeleteFunc(found, func(c *candidate) bool { return c.FromPrice && c.Price != "" && exact[c.Price] })
-}
-
-// priced makes an offer of a price and its fees.
-func priced(p part, fees []part, source Source) Offer {
-	o := Offer{
-		Price: p.amount, FromPrice: p.from, HighPrice: p.high, RegularPrice: p.regular, Currency: p.currency,
-		Period: p.period, PeriodInferred: p.inferred, Unit: p.unit, PriceAfter: p.after, IntroDuration: p.introDuration,
-		VATIncluded: p.vat, ValidFrom: p.validFrom, ValidUntil: p.validTo, Terms: p.unreadDates,
-	}
-	for i, step := range p.steps {
-		if i == 0 {
-			o.PriceAfter, o.IntroDuration = step.amount, cmp.Or(step.starts, p.term())
-		} else {
-			o.Terms = joinTerms(o.Terms, map[string]string{"price_after_" + step.starts: step.amount})
-		}
-	}
-	if o.PriceAfter == "" && len(p.steps) == 0 {
-		o.MinimumTerm = p.term()
-	}
-	for _, fee := range fees {
-		o.Fees = append(o.Fees, Fee{Name: fee.name, Price: fee.amount})
-	}
-	slices.SortFunc(o.Fees, func(a, b Fee) int { return cmp.Or(cmp.Compare(a.Name, b.Name), compareAmounts(a.Price, b.Price)) })
-
-	texts := []string{p.text}
-	for i, other := range slices.Concat([]part{p}, p.steps, fees) {
-		if other.amount == "" {
-			if o.Doubt = AmbiguousAmount; i > 0 {
-				texts = append(texts, other.text)
-			}
-		} else if other.disputed || differ(o.Currency, other.currency) {
-			o.Doubt = cmp.Or(o.Doubt, SourcesDisagree)
-		}
-		o.Currency = cmp.Or(o.Currency, other.currency)
-	}
-	source.Text = strings.Join(texts, "; ")
-	o.Sources = []Source{source}
-	return o
 }
 
 // name fills in what the offer is for, and who makes it.
@@ -124,12 +98,12 @@ func (o *Offer) name(subject, offer object, price part, oneOfSeveral bool) {
 	}
 }
 
-func (o *Offer) readTerms(offer object) {
+func (o *Offer) readTerms(offer object, eligible condition) {
 	o.Availability = availabilities[squash(lastSegment(text(offer["availability"])))]
 	o.MinimumTerm = cmp.Or(quantityDuration(minimumOf(offer["eligibleDuration"]), "minValue", ""), o.MinimumTerm)
 	terms := map[string]string{}
-	if condition := conditionOf(offer); condition != "" {
-		terms["eligible"] = condition
+	if eligible.text != "" {
+		terms[eligibility] = eligible.text
 	}
 	for _, value := range list(offer["additionalProperty"]) {
 		term, _ := value.(object)
@@ -138,12 +112,15 @@ func (o *Offer) readTerms(offer object) {
 		if minimumTermNames[squash(name)] {
 			if d := ParseDuration(written); d != "" {
 				o.MinimumTerm = d
+				if notice := readTermLine(written).notice; notice != "" {
+					o.Terms = joinTerms(o.Terms, map[string]string{noticePeriod: notice})
+				}
 				continue
 			}
 		}
 		terms[name] = cmp.Or(terms[name], written)
 	}
-	o.Terms = joinTerms(o.Terms, terms)
+	o.Terms = joinTerms(terms, o.Terms)
 }
 
 // minimumOf returns an eligibleDuration only as a QuantitativeValue, whose
@@ -154,7 +131,10 @@ func minimumOf(eligibleDuration any) object {
 }
 
 // joinTerms returns the terms of both, without changing either. Those of a win.
-func joinTerms(a, b map[string]string) map[string]string {
+func joinTerms[K comparable](a, b map[K]string) map[K]string {
+	if len(a)+len(b) == 0 {
+		return nil
+	}
 	if len(b) == 0 {
 		return a
 	}

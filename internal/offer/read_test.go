@@ -88,7 +88,7 @@ var offerCases = []struct{ name, offer, want string }{
 	{"compound without a total", `"priceSpecification":{"priceComponent":[{"name":"Line","price":20,"unitCode":"MON"},{"name":"Box","price":5,"unitCode":"MON"}]}`,
 		"name:M,variant:Box,price:5.00,currency:CHF,period:P1M sources_disagree | name:M,variant:Line,price:20.00,currency:CHF,period:P1M sources_disagree"},
 	{"ambiguous fee", `"price":5,"priceSpecification":{"priceComponentType":"ActivationFee","name":"Line","price":"1.200"}`,
-		"name:M,price:5.00,currency:CHF,fees:[{name:Line}] ambiguous_amount"},
+		"name:M,price:5.00,currency:CHF,fees:[{name:Line}],unread:{fees.Line:1.200} ambiguous_amount"},
 	{"only a later price", `"priceSpecification":{"price":9,"unitCode":"MON","billingStart":6}`, "name:M,price:9.00,currency:CHF,period:P1M sources_disagree"},
 	{"term", `"priceSpecification":{"price":9,"unitCode":"MON","billingDuration":24}`, "name:M,price:9.00,currency:CHF,period:P1M,minimum_term:P24M"},
 	{"inferred period", `"price":99,"billingDuration":"P1Y"`, "name:M,price:99.00,currency:CHF,period:P1Y,period_inferred:true"},

@@ -42,6 +42,7 @@ func Read(records []extract.Record, origin Origin) (result Result) {
 	}
 	candidates = merge(candidates)
 	makeKeysUnique(candidates)
+	showConditions(candidates)
 	for _, c := range candidates {
 		c.Provider = cmp.Or(origin.Provider, c.Provider)
 	}
@@ -73,7 +74,7 @@ func (r *Result) noteUnpriced(subject, offer object, source Source, provider str
 	}
 	o := Offer{Currency: described.currency, Period: described.period, Sources: []Source{source}, Doubt: AmbiguousAmount}
 	o.name(subject, offer, part{}, false)
-	o.readTerms(offer)
+	o.readTerms(offer, conditionOf(offer))
 	o.Key, o.Provider = plainKey(o), cmp.Or(provider, o.Provider)
 	r.Unpriced = append(r.Unpriced, o)
 }

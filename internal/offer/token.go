@@ -1,11 +1,6 @@
 package offer
 
-import (
-	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
-)
+import "strings"
 
 type tokenKind int
 
@@ -18,113 +13,63 @@ const (
 
 // token is a number, a word or a single sign of a short text.
 type token struct {
-	kind    tokenKind
-	text    string // words in lower case; numbers with ' for each space or apostrophe
-	capital bool   // a word without small letters
-	glued   bool   // no space stands before it
-	whole   bool   // a number closed by a dash, as in "49.–"
+	*meaning
+	text       string // words in lower case; numbers with ' for each space or apostrophe
+	start, end int    // in runes
+	clause     int    // counts the commas, brackets and the like before it
+	kind       tokenKind
+	capital    bool // a word without small letters
+	glued      bool // no space stands before it
+	whole      bool // a number closed by a dash, as in "49.–"
+	used       bool // what it says has been read
 }
+
+func (t *token) is(classes class) bool { return t.class&classes != 0 }
+
+// isFiller reports a sign, or a word that says nothing by itself.
+func (t *token) isFiller() bool { return t.kind == signToken || t.is(neutral|article) }
+
+func (t *token) hasDecimals() bool { return t.whole || strings.ContainsAny(t.text, ".,") }
 
 type tokens []token
 
-// at returns the zero token outside the list, so that looking around needs no checks.
-func (ts tokens) at(i int) token {
+// outside is what at gives outside the list. It is never changed.
+var outside = token{meaning: noMeaning, clause: -1}
+
+// at returns an empty token outside the list, so that looking around needs no checks.
+func (ts tokens) at(i int) *token {
 	if i < 0 || i >= len(ts) {
-		return token{}
+		return &outside
 	}
-	return ts[i]
+	return &ts[i]
 }
 
-// runes is a text that reads as NUL outside its bounds.
-type runes []rune
-
-func (r runes) at(i int) rune {
-	if i < 0 || i >= len(r) {
-		return 0
+// use notes that the tokens from first to last have been read.
+func (ts tokens) use(first, last int) {
+	for i := max(first, 0); i <= last && i < len(ts); i++ {
+		ts[i].used = true
 	}
-	return r[i]
 }
 
-func (r runes) digitsAt(i int) (count int) {
-	for isDigit(r.at(i + count)) {
-		count++
-	}
-	return count
-}
-
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-func isMark(r rune) bool  { return r == '.' || r == ',' }
-func isDash(r rune) bool  { return r == '−' || unicode.Is(unicode.Pd, r) }
-
-func tokenize(text string) tokens {
-	r := runes(norm.NFC.String(text))
-	ts := make(tokens, 0, 4)
-	for i := 0; i < len(r); {
-		t, end := token{kind: signToken}, i+1
-		switch {
-		case unicode.IsSpace(r[i]) || unicode.Is(unicode.Cf, r[i]):
-			i++
-			continue
-		case isDigit(r[i]) || r.startsFraction(i):
-			t, end = r.number(i)
-		case unicode.IsLetter(r[i]):
-			for unicode.IsLetter(r.at(end)) {
-				end++
-			}
-			word := string(r[i:end])
-			t = token{kind: wordToken, text: strings.ToLower(word), capital: word == strings.ToUpper(word)}
-			if r.at(end) == '.' { // an abbreviation's point, which is no decimal mark in "Fr.50"
-				end++
-			}
-		case isDash(r[i]):
-			t.text = "-"
-		default:
-			t.text = string(r[i])
-		}
-		t.glued = i > 0 && !unicode.IsSpace(r[i-1])
-		ts, i = append(ts, t), end
-	}
-	return ts
-}
-
-// startsFraction recognises amounts below one that are written ".50" or "–.50".
-func (r runes) startsFraction(i int) bool {
-	if isDigit(r.at(i-1)) || unicode.IsLetter(r.at(i-1)) {
-		return false
-	}
-	if isDash(r[i]) {
-		i++
-	}
-	return r.at(i) == '.' && isDigit(r.at(i+1))
-}
-
-// number reads the number that starts at i, and returns where it ends.
-func (r runes) number(i int) (token, int) {
-	if isDash(r[i]) {
-		i++
-	}
-	var text []byte
-	marked := false
-scan:
-	for ; i < len(r); i++ {
-		switch c := r[i]; {
-		case isDigit(c):
-			text = append(text, byte(c))
-		case isMark(c) && isDigit(r.at(i+1)):
-			text, marked = append(text, byte(c)), true
-		case strings.ContainsRune("'’‘`´ʼ", c) && isDigit(r.at(i+1)),
-			unicode.IsSpace(c) && !marked && r.digitsAt(i+1) == 3:
-			text = append(text, '\'')
-		default:
-			break scan
+// inClause returns the position of a word of the classes in the clause of i, or -1.
+func (ts tokens) inClause(i int, classes class) int {
+	for j := range ts {
+		if ts[j].clause == ts[i].clause && ts[j].is(classes) {
+			return j
 		}
 	}
-	t := token{kind: numberToken, text: string(text)}
-	if isMark(r.at(i)) && isDash(r.at(i+1)) && !isDigit(r.at(i+2)) {
-		t.whole = true
-		for i++; isDash(r.at(i)); {
-			i++
+	return -1
+}
+
+// beside returns the position of the nearest word of the classes before (step -1)
+// or after (step 1) i, if only fillers and currencies stand between them, or -1.
+func (ts tokens) beside(i, step int, classes class) int {
+	for j := i + step; ts.at(j).clause == ts[i].clause; j += step {
+		if t := &ts[j]; t.is(classes) {
+			return j
+		} else if !t.isFiller() && !t.isCurrency {
+			break
 		}
 	}
-	return t, i
+	return -1
 }

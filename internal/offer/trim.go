@@ -131,7 +131,7 @@ func (t *trimmer) visitSubject(n, group node) {
 }
 
 func (t *trimmer) visitLoneOffer(n, group node) {
-	if len(n.own) < 2 || !n.has("price", "lowPrice", "priceSpecification", "offers") || t.isClaimed(n) {
+	if len(n.own) < 2 || !n.has("price", "lowPrice", "minPrice", "priceSpecification", "offers") || t.isClaimed(n) {
 		return
 	}
 	switch {
@@ -168,6 +168,9 @@ func (t *trimmer) collect(value any, around setting, depth int) {
 		if id := n.id(); id != "" {
 			t.claimed[reference{t.record.Syntax, id}] = true
 		}
+		if isPurchase(text(t.scalar(n.get("businessFunction")))) {
+			continue
+		}
 		inner := around
 		if subject := t.graph.node(n.get("itemOffered")); subject.has("name") && !subject.isA("Person") {
 			inner.subject, inner.into = subject, new(object)
@@ -186,7 +189,7 @@ func (t *trimmer) collect(value any, around setting, depth int) {
 // keep adds an offer to its subject's record if it has a price, and returns its copy.
 func (t *trimmer) keep(n node, around setting) object {
 	offer := t.copyOffer(n, around)
-	if !(node{own: offer}).has("price", "lowPrice", "priceSpecification") || t.budget <= 0 {
+	if !(node{own: offer}).has("price", "lowPrice", "minPrice", "priceSpecification") || t.budget <= 0 {
 		return offer
 	}
 	if around.subject.own == nil {
