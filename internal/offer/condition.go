@@ -53,7 +53,10 @@ func conditionOf(o object) (c condition) {
 	}
 	slices.Sort(labels)
 	quantity, _ := o["eligibleQuantity"].(object)
-	least := cmp.Or(text(quantity["minValue"]), text(quantity["value"]), text(o["eligibleQuantity"]))
+	least := cmp.Or(text(quantity["minValue"]), text(quantity["value"]))
+	if !(node{own: o}).isA("Offer") { // on an offer, marketplaces give their stock as a bare number
+		least = cmp.Or(least, text(o["eligibleQuantity"]))
+	}
 	if least != "" && least != "0" && least != "1" {
 		labels, c.restricts = append(labels, "from "+least), true
 	} else if most := text(quantity["maxValue"]); most != "" {

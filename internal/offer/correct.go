@@ -49,7 +49,11 @@ func (c Correction) whyOpen(o Offer, field Field) error {
 	if field == FieldCurrency {
 		return errors.New("it has no currency, so one must be given")
 	}
-	return fmt.Errorf("%.80q is in doubt, so the amount must be given", o.SiteText(field))
+	what := "amount"
+	if field == FieldPrice {
+		what = "price"
+	}
+	return fmt.Errorf("%.80q is in doubt, so the %s must be given", o.SiteText(field), what)
 }
 
 // Standing returns the part of a correction that still holds for a later reading:

@@ -122,7 +122,7 @@ var phrases = map[string]map[string]string{
 	},
 	"lines": {
 		"pro Monat": "P1M", "£10/mo after 6 months": "GBP P1M for=P6M after=10.00",
- "inkl. MwSt.": "vat=true", "TVA non comprise": "vat=false", "statt CHF 59.–": "CHF regular=59.00",
+		"inkl. MwSt.": "vat=true", "TVA non comprise": "vat=false", "statt CHF 59.–": "CHF regular=59.00",
 		"danach 39.–": "after=39.00", "ab dem 13. Monat 39.–": "for=P12M after=39.00", "die ersten 12 Monate": "for=P12M",
 		"Gratis": "0.00 free", "Free forever": "0.00 free", "gratis statt 59.–": "0.00 regular=59.00 free",
 		"Free shipping": "", "Free trial": "?=Free trial", "30 Tage gratis": "?=30 Tage gratis", "20 GB": "",

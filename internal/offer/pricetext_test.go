@@ -111,7 +111,10 @@ func TestEveryNotationGivesTheAmountBack(t *testing.T) {
 func TestDurationsPeriodsAndDates(t *testing.T) {
 	for written, want := range map[string]string{
 		"P2Y": "P24M", "24 Monate": "P24M", "1 an": "P12M", "12-month contract": "P12M", "30 days": "P30D", "PT1M": "PT1M",
-		"keine": "P0M", "sans engagement": "P0M", "12 oder 24 Monate": "", "12 Monate, danach 1 Monat": "", "soon": "", "1.5 years": "",
+		"keine": "P0M", "sans engagement": "P0M", "12 oder 24 Monate": "", "12 Monate, danach 1 Monat": "", "soon": "",
+		"Keine Mindestlaufzeit, 2 Monate Kündigungsfrist": "P0M", "keine, 2 Monate Kündigungsfrist": "P0M", "2 Monate Kündigungsfrist": "",
+		"24 Monate, Kündigungsfrist 2 Monate": "P24M", "keine Kündigungsfrist": "", "im ersten Jahr": "P12M", "les 6 premiers mois": "P6M",
+		"die ersten 12 Monate": "P12M", "min. 12 Monate": "P12M", "1 min": "PT1M", "1.5 years": "",
 	} {
 		require.Equal(t, want, ParseDuration(written), written)
 	}
@@ -136,6 +139,9 @@ var canonicalAmount = regexp.MustCompile(`^((0|[1-9]\d*)\.\d\d(\d*[1-9])?)?$`)
 
 func FuzzPriceText(f *testing.F) {
 	for written := range clearPrices {
+		f.Add(written)
+	}
+	for _, written := range allPhrases() {
 		f.Add(written)
 	}
 	f.Add("31.12.2027")

@@ -21,7 +21,7 @@ func tellApart(candidates []*candidate) []*candidate {
 		}
 	}
 	for _, group := range twins {
-		if !slices.ContainsFunc(group, func(c *candidate) bool { return !c.costsTheSame(group[0]) || !c.fits(group[0]) }) {
+		if !differByLink(group) {
 			continue
 		}
 		for i, label := range urlLabels(group) {
@@ -32,6 +32,18 @@ func tellApart(candidates []*candidate) []*candidate {
 		}
 	}
 	return candidates
+}
+
+// differByLink reports that the offers do not all say the same, and that each link has one price.
+func differByLink(group []*candidate) (differ bool) {
+	byLink := map[string]*candidate{}
+	for _, c := range group {
+		if other := byLink[c.link]; other != nil && !c.costsTheSame(other) {
+			return false
+		}
+		byLink[c.link], differ = c, differ || !c.costsTheSame(group[0]) || !c.fits(group[0])
+	}
+	return differ
 }
 
 // urlLabels returns for each offer the parts of its link that not all of them share.

@@ -18,5 +18,11 @@ func CurrencySign(sign string) (code string, ok bool) {
 	if country, isDollar := strings.CutSuffix(lower, "$"); isDollar {
 		return dollars[country], true
 	}
-	return tokens{{kind: wordToken, text: lower, capital: sign == strings.ToUpper(sign)}}.currencyAt(0)
+	if code, ok := currencySigns[lower]; ok {
+		return code, true
+	}
+	if len(sign) == 3 && sign == strings.ToUpper(sign) && isCurrencyCode(lower) {
+		return sign, true
+	}
+	return "", false
 }
