@@ -59,12 +59,16 @@ func (p *pageReader) tag(name atom.Atom, t tag) {
 		if href, ok := t.Attr("href"); ok && !slices.Contains(rels(t), "nofollow") {
 			p.page.Hrefs = append(p.page.Hrefs, href)
 		}
+	case atom.Html:
+		if p.page.Language == "" {
+			p.page.Language = keyword(t, "lang")
+		}
 	case atom.Meta:
 		p.meta(t)
 	case atom.Link:
 		if rels := rels(t); slices.ContainsFunc(rels, isWantedRel) {
 			href, _ := t.Attr("href")
-			p.links = append(p.links, Link{Rels: rels, Type: keyword(t, "type"), Href: strings.TrimSpace(href)})
+			p.links = append(p.links, Link{Rels: rels, Type: keyword(t, "type"), Href: strings.TrimSpace(href), Language: keyword(t, "hreflang")})
 		}
 	case atom.Base:
 		if href, ok := t.Attr("href"); ok && p.baseHref == nil {
@@ -119,7 +123,7 @@ func (p *pageReader) finish(items *goquery.Document) Page {
 		p.attempt("RDFa", func() error { return r.rdfa(items) })
 	}
 	p.attempt("Open Graph", func() error { return r.openGraphProduct(p.openGraph) })
-	p.page.Records = r.records
+	p.page.Records, p.page.NameLanguages = r.records, r.nameLanguages
 	return p.page
 }
 

@@ -121,7 +121,7 @@ func TestMetasAndLinks(t *testing.T) {
 		Base:  "https://cdn.example/a/",
 		Hrefs: []string{"x?a=1&b=2&copy=3&notit;", "y"},
 		Metas: []Meta{{"robots", "noai"}, {"tdm-reservation", "1"}, {"late", ""}},
-		Links: []Link{{[]string{"alternate", "feed"}, "application/ld+json", "https://cdn.example/a/d.json"}},
+		Links: []Link{{[]string{"alternate", "feed"}, "application/ld+json", "https://cdn.example/a/d.json", ""}},
 	}, page)
 	require.Equal(t, pageURL, HTML([]byte(`<base href="javascript:x">`), Options{URL: pageURL}).Base)
 }

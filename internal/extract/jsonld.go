@@ -182,6 +182,12 @@ func (r *reading) addExpanded(item map[string]any, property string, expanded any
 		return nil
 	case map[string]any:
 		if literal, ok := v["@value"]; ok {
+			if tag := scalarText(v["@language"]); tag != "" && property == "name" {
+				if r.nameLanguages == nil {
+					r.nameLanguages = map[string]string{}
+				}
+				r.nameLanguages[strings.TrimSpace(scalarText(literal))] = strings.ToLower(tag)
+			}
 			return r.addExpanded(item, property, literal)
 		} else if list, ok := v["@list"]; ok {
 			return r.addExpanded(item, property, list)

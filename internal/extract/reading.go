@@ -30,6 +30,8 @@ var (
 type reading struct {
 	base    baseURL
 	records []Record
+	// nameLanguages leads from a name to its language tag.
+	nameLanguages map[string]string
 
 	// What is left of each allowance.
 	bytes, values, contextTerms int

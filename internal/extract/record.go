@@ -46,6 +46,7 @@ type Meta struct{ Name, Content string }
 type Link struct {
 	Rels       []string
 	Type, Href string
+	Language   string // its hreflang, in lower case
 }
 
 // Options tells HTML about the response that a page came in.
@@ -67,6 +68,10 @@ type Page struct {
 	Hrefs []string
 	Metas []Meta
 	Links []Link
+	// Language is that of <html>, in lower case. NameLanguages has the tag of
+	// each name that JSON-LD gives one, since records hold plain text.
+	Language      string
+	NameLanguages map[string]string
 	// Problems names what could not be read, such as a block beyond repair or
 	// a limit passed. It never quotes the page, which may hold personal data.
 	Problems []string

@@ -40,7 +40,7 @@ const (
 
 func attributeRole(key []byte) role {
 	switch string(key) {
-	case "id", "href", "src", "data", "value", "datetime", "type", "name", "http-equiv", "rel", "required",
+	case "id", "href", "src", "data", "value", "datetime", "type", "name", "http-equiv", "rel", "required", "lang", "hreflang",
 		"itemtype", "itemid", "itemref":
 		return plainAttr
 	case "content":
@@ -68,8 +68,8 @@ func (t *Tag) Source() string { return string(t.source) }
 // Text returns the content of a raw text element such as <script>.
 func (t *Tag) Text() string { return withLineFeeds(t.text) }
 
-// Attr returns the decoded value of href, name, content, rel, type, http-equiv
-// or an attribute of Microdata or RDFa. Other attributes are not kept.
+// Attr returns the decoded value of href, name, content, rel, type, http-equiv, lang,
+// hreflang or an attribute of Microdata or RDFa. Other attributes are not kept.
 func (t *Tag) Attr(key string) (value string, ok bool) {
 	raw, ok := t.quoted(key)
 	return Unescape(withLineFeeds(unquote(raw))), ok
