@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/excerpt"
 )
 
 // noSeparator reads each line as one cell.
@@ -24,6 +26,19 @@ func (r row) cell(column int) string {
 		return ""
 	}
 	return r.cells[column]
+}
+
+// byHeading returns the filled cells that have a heading, but for one column's.
+func (r row) byHeading(header row, without int) (columns map[string]string) {
+	for column, cell := range r.cells {
+		if heading := header.cell(column); column != without && heading != "" && cell != "" {
+			if columns == nil {
+				columns = map[string]string{}
+			}
+			columns[excerpt.Of(heading, maxCell)] = excerpt.Of(cell, maxCell)
+		}
+	}
+	return columns
 }
 
 func (r row) filledCells() (n int) {

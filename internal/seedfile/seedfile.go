@@ -47,6 +47,15 @@ type BadLine struct {
 // tabs, with one column of URLs. Titles, a header, blank lines and # comments are
 // skipped. It is UTF-8, or UTF-16 with a byte order mark.
 func Read(r io.Reader) (seeds []weburl.URL, bad []BadLine, err error) {
+	return ReadColumns(r, nil)
+}
+
+// maxCell is the length of the longest cell or heading that is passed on.
+const maxCell = 500
+
+// ReadColumns is Read, and gives found each seed's other cells by their headings.
+// It does not call found for a row that has none.
+func ReadColumns(r io.Reader, found func(seed weburl.URL, columns map[string]string)) (seeds []weburl.URL, bad []BadLine, err error) {
 	text, err := readText(r)
 	if err != nil {
 		return nil, nil, err
@@ -55,9 +64,13 @@ func Read(r io.Reader) (seeds []weburl.URL, bad []BadLine, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	var header row
 	lines := strings.Count(text, "\n") + 1
 	seeds, seen := make([]weburl.URL, 0, lines), make(map[string]struct{}, lines)
 	for row := range rows(text, layout.separator) {
+		if row.line == layout.headerLine {
+			header = row
+		}
 		cell := row.cell(layout.column)
 		u, err := parseCell(cell)
 		switch {
@@ -75,6 +88,9 @@ func Read(r io.Reader) (seeds []weburl.URL, bad []BadLine, err error) {
 		} else if _, repeated := seen[u.String()]; !repeated {
 			seen[u.String()] = struct{}{}
 			seeds = append(seeds, u)
+			if columns := row.byHeading(header, layout.column); found != nil && columns != nil {
+				found(u, columns)
+			}
 		}
 	}
 	return seeds, bad, nil
