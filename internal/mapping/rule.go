@@ -140,7 +140,7 @@ func (r *compiledRule) items(document *goquery.Document) ([]item, extract.Syntax
 	holder := r.selectors[r.JSON]
 	for _, element := range holder.find(document.Selection).EachIter() {
 		// A selector may match several scripts, of which only some hold the list.
-		if root, err := parseJSON([]byte(element.AttrOr(holder.attribute, element.Text()))); err == nil {
+		for root := range embeddedJSON(element.AttrOr(holder.attribute, element.Text())) {
 			items = append(items, root.each(r.Items)...)
 		}
 	}
