@@ -1,0 +1,102 @@
+package plans
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/galateo-crawler/galateo/internal/offer"
+	"github.com/galateo-crawler/galateo/internal/visible"
+)
+
+// This file decides when a number without a currency, or a word, is an amount.
+
+// isMoney tells "12.50" in a price list from a time, a date or a version.
+func (f *finder) isMoney(i int, a visible.Amount) bool {
+	l, text := &f.lines[i], f.page.Text
+	if a.Sign != "" || !isDigit(text[a.End-1]) {
+		return true
+	}
+	before, after := gistOf(text[l.start:a.Start]), gistOf(text[a.End:l.end])
+	switch {
+	case after.naming > 0 && len(l.amounts) == 1, len(l.amounts) > 1 && isTimeSpan(f.text(i)):
+		return false
+	case after.has(timeUnit|adverb) && (after.first&timeUnit == 0 || strings.Contains(text[a.End:l.end], "/")), f.is(i, priceClass):
+		return true
+	case before.words == 0 && i+1 < len(f.lines) && f.gist(i+1).qualifiesOnly() && f.gist(i+1).has(timeUnit|adverb) && f.gist(i+1).numbers == 0:
+		return true
+	}
+	if c := f.cellAround(a.Node); c != nil {
+		if c.saysMoney(f) {
+			return true
+		}
+	}
+	h := f.headingOver(i)
+	return h >= 0 && f.gist(h).has(priceNoun|selling|currency) && !f.gist(h).has(rubric) || before.has(audience) && f.cued
+}
+
+func isTimeSpan(text string) bool { return hasAny(text, "-", "–", " bis ", " to ", " à ") }
+
+// impliedAmount finds the amount of a line that is a whole number or the word
+// "gratis", where its place says that it is a price.
+func (f *finder) impliedAmount(i int) []visible.Amount {
+	const longest = 60
+	l, text := &f.lines[i], f.text(i)
+	if text == "" || len(text) > longest {
+		return nil
+	}
+	if digits := len(text) - len(strings.TrimLeft(text, "0123456789'")); digits > 0 {
+		rest := text[digits:]
+		if rest != "" && !strings.HasPrefix(strings.TrimPrefix(rest, " "), "/") {
+			return nil
+		}
+		values := offer.Readings(text[:digits], false, "")
+		if len(values) != 1 || !f.gist(i).qualifiesOnly() && f.gist(i).naming > 0 {
+			return nil
+		}
+		c := f.cellAround(f.node(i))
+		if c != nil && c.column > 0 && c.namesCurrency(f) || f.is(i, priceClass) && f.cued && (f.gist(i).has(timeUnit) || i+1 < len(f.lines) && f.gist(i+1).qualifiesOnly() && f.gist(i+1).has(timeUnit|adverb)) {
+			return []visible.Amount{{Start: l.start, End: l.start + digits, Digits: l.start, Node: f.node(i), Value: values[0], Sign: implied}}
+		}
+		return nil
+	}
+	at := strings.LastIndexByte(text, ' ') + 1
+	if last := text[at:]; len(last) < 4 || !strings.Contains("fFgGkK", last[:1]) || lexicon[strings.ToLower(trim(last))]&free == 0 {
+		return nil
+	}
+	label := gistOf(text[:at])
+	if label.naming == 0 || label.first&selling != 0 && label.words == 1 {
+		if label = (gist{}); i > 0 && len(f.lines[i-1].amounts) == 0 {
+			label = f.gist(i - 1)
+		}
+	}
+	if label.first&audience == 0 || f.within(f.node(i), atom.H1, atom.H2, atom.H3, atom.H4) >= 0 {
+		return nil
+	}
+	return []visible.Amount{{Start: l.start + at, End: l.end, Digits: l.start + at, Node: f.node(i), Value: zero, Sign: implied}}
+}
+
+const (
+	// implied is the Sign of an amount that only its place makes one.
+	implied = " "
+	zero    = "0.00"
+)
+
+// withLowerBound turns the "19 €" of "17-19 €" into the range's start. from is where to look no further.
+func (f *finder) withLowerBound(a visible.Amount, from int) visible.Amount {
+	if a.Digits != a.Start || a.Start < from {
+		return a
+	}
+	before := f.page.Text[from:a.Start]
+	for _, dash := range [...]string{"-", "–"} {
+		rest, ok := strings.CutSuffix(before, dash)
+		start := len(strings.TrimRight(rest, "0123456789"))
+		if !ok || start == len(rest) || start > 0 && rest[start-1] != ' ' {
+			continue
+		}
+		if low := offer.Readings(rest[start:], false, ""); len(low) == 1 && offer.CompareAmounts(low[0], a.Value) < 0 {
+			a.Start, a.Value = from+start, low[0]
+		}
+	}
+	return a
+}

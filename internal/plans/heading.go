@@ -1,0 +1,81 @@
+package plans
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+// maxLookBack is how many lines before a price its heading may stand.
+const maxLookBack = 150
+
+// headingOver returns the line of the heading that a line stands under, or -1.
+func (f *finder) headingOver(i int) int {
+	p, rank := f.page, 7
+	if f.is(i, heading) && len(f.lines[i].amounts) == 0 {
+		rank = f.rank(i)
+	}
+	for h, priced := i-1, -1; h >= max(0, i-maxLookBack); h-- {
+		l := &f.lines[h]
+		if l.priced {
+			priced = h
+		}
+		if len(l.amounts) > 0 || l.end-l.start > maxLabel || !f.isHeading(h) || f.rank(h) >= rank || f.gist(h).words == 0 {
+			continue
+		}
+		// A heading's reach ends with the block that it shares with its first price, or with much text.
+		block := f.node(h)
+		for !p.Contains(block, f.node(i)) && (priced < 0 || !p.Contains(block, f.node(priced))) && p.Nodes[block].End-l.end <= maxPriceLine && !f.isItem(block) {
+			block = p.Nodes[block].Parent
+		}
+		if p.Contains(block, f.node(i)) {
+			return h
+		}
+	}
+	return -1
+}
+
+// isItem reports a block with a list in it, as a plan without a price has.
+func (f *finder) isItem(n int) bool { return f.linesOf(n).len() > 5 }
+
+// isHeading also counts what is only styled as one: a title by its class, or a paragraph all in bold.
+func (f *finder) isHeading(i int) bool {
+	if f.is(i, heading) {
+		return true
+	}
+	if !f.is(i, titled|bold) || f.is(i, described|tagged) || f.gist(i).naming == 0 {
+		return false
+	}
+	tag := f.page.Nodes[f.node(i)].Tag
+	if f.is(i, titled) {
+		return f.within(f.node(i), atom.Td, atom.Th) < 0
+	}
+	return (tag == atom.B || tag == atom.Strong) && f.within(f.node(i), atom.Li, atom.Td, atom.Th, atom.Dt) < 0
+}
+
+// rank is 1 to 6 for a heading element, and 6 for what is styled as one.
+func (f *finder) rank(i int) int {
+	if h := f.within(f.node(i), atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6); h >= 0 {
+		return f.page.Heading(h)
+	}
+	return 6
+}
+
+// subject returns a heading if it says what is sold, as "Tageskarten" does and
+// "Unsere Preise" and "Choose your plan" do not.
+func (f *finder) subject(h int) string {
+	const mostWords = 7
+	if h < 0 {
+		return ""
+	}
+	g, text := f.gist(h), f.text(h)
+	compound := g.has(selling) && g.words <= 2 && len(text) > 8 && lexicon[strings.ToLower(trim(text))] == 0 && g.naming == g.words && !hasAny(strings.ToLower(text), "preise", "plans", "tarife")
+	if g.specific == 0 && !compound || g.words > mostWords || g.has(pitch) || g.isBadge() || isSentence(text) {
+		return ""
+	}
+	return f.nameOf(h)
+}
+
+func isSentence(text string) bool {
+	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, "!") || strings.HasSuffix(text, ".") && len(text)-strings.LastIndexByte(text, ' ') > 6
+}

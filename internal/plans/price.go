@@ -1,0 +1,237 @@
+package plans
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/galateo-crawler/galateo/internal/visible"
+)
+
+// maxPriceLine is the length in bytes past which a line's amounts are not looked at.
+const maxPriceLine = 400
+
+// price is an amount that may be what something costs, with the clause around it.
+type price struct {
+	visible.Amount
+	line int
+	// lead and tail are the clause's words before and after the amount, without the label.
+	lead, tail string
+	label      string // what the clause says is sold
+	prose      bool   // it stands in a sentence
+	added      bool   // it follows a plus sign
+	beside     []int  // lines that qualify it, the nearest first
+}
+
+// findPrices lists the amounts that are no former price, fee, saving or the like.
+func (f *finder) findPrices() (prices []*price) {
+	for i := range f.lines {
+		l := &f.lines[i]
+		if l.end-l.start > maxPriceLine || len(prices) >= maxPrices {
+			continue
+		}
+		if len(l.amounts) == 0 {
+			l.amounts = f.impliedAmount(i)
+		}
+		if len(l.amounts) == 0 || f.zone(l.amounts[0].Node)&aside != 0 {
+			continue
+		}
+		found := f.pricesIn(i)
+		l.priced, prices = len(found) > 0, append(prices, found...)
+	}
+	return prices
+}
+
+// pricesIn cuts a line into a clause for each price. Other amounts stay in the clause that they stand in.
+func (f *finder) pricesIn(i int) (prices []*price) {
+	text, l := f.page.Text, &f.lines[i]
+	from := l.start // of the clause in hand
+	end := l.start  // of the amount before
+	var last *price
+	for k, a := range l.amounts {
+		a = f.withLowerBound(a, end)
+		if a.Start < end || a.End > l.end {
+			continue
+		}
+		next := l.end
+		if k+1 < len(l.amounts) {
+			next = max(a.End, l.amounts[k+1].Start)
+		}
+		cut := end
+		if k > 0 {
+			cut += clauseBreak(text[end:a.Start], last != nil && last.label == "" && gistOf(text[a.End:next]).naming > 0)
+		}
+		before, between := text[cut:a.Start], text[end:a.Start]
+		end = a.End
+		if !f.isMoney(i, a) || !f.isPrice(i, a, before, text[a.End:next]) || k > 0 && isAside(between) {
+			continue
+		}
+		p := &price{Amount: a, line: i, added: strings.HasSuffix(strings.TrimSpace(between), "+")}
+		if last != nil {
+			last.tail, from = text[last.End:cut], cut
+		}
+		p.label, p.lead = splitLabel(text[from:a.Start])
+		if first := l.amounts[0]; last == nil && k > 0 { // "Basic, statt 59.– nur 39.–"
+			p.label, _ = splitLabel(text[from:max(from, first.Start)])
+			p.lead = before
+			if p.label == "" {
+				p.label, p.lead = splitLabel(before)
+			}
+		}
+		p.tail, last, prices = text[a.End:l.end], p, append(prices, p)
+	}
+	for _, p := range prices {
+		f.settleLabel(p, len(prices))
+	}
+	return prices
+}
+
+// clauseBreak returns where, in the text between two amounts, the second one's clause starts.
+func clauseBreak(between string, labelFollows bool) int {
+	const separators = ",;|·•(+"
+	if at := strings.LastIndex(between, ". "); at >= 0 && startsUpper(between[at+2:]) && gistOf(between[:at]).naming > 0 && len(between)-at > 12 {
+		return at + 1
+	}
+	if labelFollows {
+		if at := strings.LastIndexAny(between, separators+"/"); at >= 0 {
+			return at
+		}
+		return len(between)
+	}
+	at := strings.IndexAny(between, separators)
+	if at >= 0 && between[at] == '(' && strings.Contains(between[at:], ")") {
+		at = strings.IndexByte(between, ')') + 1
+	}
+	for w := range wordsOf(between) {
+		if at >= 0 && w.start > at {
+			break
+		}
+		if !w.qualifies() || w.is(former|later|restating|numeral) || w.is(leadIn) && at < 0 || w.is(adverb) && w.start > 2 && strings.Contains(between[w.end:], ":") {
+			if at < 0 || !w.is(former|later|restating) && gistOf(between[at:]).words == 0 {
+				return w.start
+			}
+		}
+	}
+	if at < 0 {
+		return len(between)
+	}
+	return at
+}
+
+// isAside reports that an amount ends a range, or stands in brackets, after another.
+func isAside(between string) bool {
+	switch strings.ToLower(strings.TrimSpace(between)) {
+	case "-", "–", "—", "bis", "to", "à", "a", "=":
+		return true
+	}
+	return strings.Count(between, "(") > strings.Count(between, ")") && !gistOf(between[strings.LastIndexByte(between, '('):]).has(audience)
+}
+
+// isPrice tells a price from an amount that the words around it give another role.
+func (f *finder) isPrice(i int, a visible.Amount, before, after string) bool {
+	if f.isStruck(a) || isScaled(after) || hasMinus(before) {
+		return false
+	}
+	if g := gistOf(before); g.has(former|restating|saving) || g.has(later) && g.naming <= 1 || g.has(fee) && !g.has(denial) {
+		return false
+	}
+	count := 0
+	for w := range wordsOf(after) {
+		if count++; count > 2 || w.is(denial|timeUnit|adverb|billing) && !strings.HasPrefix(after[w.start:], "off") && !strings.HasPrefix(after[w.start:], "einmal") ||
+			strings.ContainsAny(after[:w.start], "+(,|·") {
+			break
+		}
+		if w.is(fee|saving) && !strings.HasPrefix(strings.ToLower(after[w.start:]), "total") || strings.EqualFold(after[w.start:w.end], "off") {
+			return false
+		}
+	}
+	return gistOf(before).naming > 0 || !f.hasRoleAbove(i)
+}
+
+// hasRoleAbove reports that the line before, such as "Aktivierung", makes a bare amount something else than a price.
+func (f *finder) hasRoleAbove(i int) bool {
+	if i == 0 || len(f.lines[i-1].amounts) > 0 || f.lines[i-1].end-f.lines[i-1].start > maxName {
+		return false
+	}
+	g := f.gist(i - 1)
+	if g.has(denial) || g.words > 5 || !g.has(fee|saving|former|later|restating) || f.is(i-1, tagged) || g.has(badge) {
+		return false
+	}
+	if g.has(fee) && !f.is(i-1, heading) || g.naming == 0 && g.numbers == 0 {
+		pair := f.page.Common(f.node(i-1), f.node(i))
+		return f.linesOf(pair).len() <= 3 || g.naming == 0 || f.within(f.node(i), atom.Dd) >= 0
+	}
+	return g.has(saving) && g.numbers == 0 && g.words <= 2
+}
+
+func isScaled(after string) bool {
+	for w := range wordsOf(after) {
+		scale := after[w.start:w.end]
+		if w.start == 0 && len(scale) == 1 {
+			return strings.Contains("kKMBm", scale)
+		}
+		return w.start <= 1 && strings.Contains(" mio mrd bn million millions millionen milioni billion milliarden milliards miliardi mila ", " "+strings.ToLower(scale)+" ")
+	}
+	return false
+}
+
+func hasMinus(before string) bool {
+	for _, minus := range [...]string{"-", "−", "–"} {
+		if rest, ok := strings.CutSuffix(before, minus); ok && (rest == "" || strings.HasSuffix(rest, " ") || strings.HasSuffix(rest, "(")) {
+			return true
+		}
+	}
+	return false
+}
+
+// splitLabel parts "Erwachsene: ab" into the label and what leads up to the amount.
+func splitLabel(before string) (label, lead string) {
+	g := gistOf(before)
+	if g.qualifiesOnly() && !(g.has(timeUnit) && g.numbers > 0 && !g.has(leadIn)) || g.first&action != 0 {
+		return "", before
+	}
+	end, open := 0, false
+	for w := range wordsOf(before) {
+		letter := w.end-w.start == 1 && startsUpper(before[w.start:]) // the size in "Abo M"
+		if letter || !w.is(filler|leadIn|priceNoun|costs|currency|adverb|per) && !w.unit || open && !w.is(filler|leadIn|costs) && !strings.Contains(before[end:w.start], ":") {
+			end, open = w.end, true
+		} else {
+			open = false
+		}
+	}
+	if rest := before[end:]; strings.Count(before[:end], "(") > strings.Count(before[:end], ")") {
+		end += strings.IndexByte(rest, ')') + 1
+	} else if strings.HasPrefix(rest, "+") {
+		end++
+	}
+	return trim(oneLine(before[:end])), before[end:]
+}
+
+// settleLabel takes a label from after the amount, as in "4 € für Kinder", and notes what reads as a sentence.
+func (f *finder) settleLabel(p *price, pricesInLine int) {
+	const mostLabelWords, mostTailWords, mostBytesEach = 12, 12, 170
+	l, tail := &f.lines[p.line], gistOf(p.tail)
+	if at := strings.LastIndex(p.label, ". "); at > 20 && startsUpper(p.label[at+2:]) {
+		p.label, p.prose = p.label[at+2:], true
+	}
+	label := gistOf(p.label)
+	p.prose = p.prose || label.words-label.numbers > mostLabelWords || tail.naming > mostTailWords || l.end-l.start > mostBytesEach*pricesInLine ||
+		label.has(pitch) || p.label != "" && gistOf(p.lead).senses&(costs|priceNoun) == costs
+	if p.label != "" && (!p.prose || !tail.has(audience)) {
+		return
+	}
+	for w := range wordsOf(p.tail) {
+		if w.qualifies() && !w.is(numeral) {
+			continue
+		}
+		between := p.tail[:w.start]
+		if w.is(audience) || p.label == "" && !w.is(numeral|contract|denial|fee|badge|saving) && !gistOf(between).has(timeUnit|adverb|per) && !strings.ContainsAny(between, "(/") {
+			label, _, _ := strings.Cut(p.tail[w.start:], ". ")
+			p.label, _ = splitLabel(label)
+			p.tail = between
+		}
+		return
+	}
+}
+
+func (f *finder) isStruck(a visible.Amount) bool { return f.page.Marks(a.Node)&visible.Struck != 0 }
