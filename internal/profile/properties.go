@@ -1,0 +1,29 @@
+package profile
+
+import (
+	"fmt"
+
+	"github.com/galateo-crawler/galateo/internal/mapping"
+)
+
+// ParseNew is Parse for a profile that is not yet in force. It also refuses
+// field keys that name no schema.org property, which a stored profile may have.
+func ParseNew(text []byte) (Profile, error) {
+	p, err := Parse(text)
+	if err != nil {
+		return Profile{}, err
+	}
+	var c checker
+	for i, site := range p.Sites {
+		if site.Interface != nil {
+			c.check(fmt.Sprintf("site[%d].interface", i+1), mapping.CheckProperties(site.Interface.Fields, site.Interface.Constants))
+		}
+		for j, rule := range site.Rules {
+			c.check(fmt.Sprintf("site[%d].rule[%d]", i+1, j+1), mapping.CheckProperties(rule.Fields, rule.Constants))
+		}
+	}
+	if c.fault != nil {
+		return Profile{}, c.fault.placed(text)
+	}
+	return p, nil
+}
