@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,13 +25,17 @@ func CheckProperties(fields, constants map[string]string) error {
 	return nil
 }
 
+// extension matches the keys that are no properties and pass all the same: JSON-LD's
+// keywords, what parks need and schema.org lacks, and the operator's own, such as xQueue.
+var extension = regexp.MustCompile(`^(@.*|timeZone|waitTime|x[A-Z].*)$`)
+
 // unknownProperty returns the first part of a key that is neither a property, a
 // short key nor a name that the operator is free to choose.
 func unknownProperty(key string) string {
 	parent := ""
 	for segment := range strings.SplitSeq(key, ".") {
 		name := strings.TrimSuffix(segment, "[]")
-		if !vocab.IsProperty(name) && !spellings[name] && !strings.HasPrefix(name, "@") && !isNamedValues(parent) {
+		if !vocab.IsProperty(name) && !spellings[name] && !extension.MatchString(name) && !isNamedValues(parent) {
 			return name
 		}
 		parent = name
@@ -50,7 +55,7 @@ func advice(name string) string {
 		}
 	}
 	if nearest == "" {
-		return `; keep other values under "terms.NAME" or "additionalProperty"`
+		return fmt.Sprintf("; for a value of your own, write %q", "x"+strings.ToUpper(name[:1])+name[1:])
 	}
 	return fmt.Sprintf("; did you mean %q?", nearest)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestKeysMustBeProperties(t *testing.T) {
-	for _, key := range []string{"name", "price", "setup_fee", "geo.latitude", "offers.price", "containedInPlace.@type", "@id", "image[]",
+	for _, key := range []string{"name", "price", "setup_fee", "geo.latitude", "offers.price", "containedInPlace.@type", "@id", "waitTime", "xQueue", "image[]",
 		"offers[].variant", "openingHoursSpecification[].opens", "terms.data", "offers[].fees.SIM card"} {
 		require.NoError(t, CheckProperties(map[string]string{key: "b"}, nil), key)
 	}
@@ -18,8 +18,8 @@ func TestKeysMustBeProperties(t *testing.T) {
 		"offer[].price":            `"offer" is no schema.org property; did you mean "offers"?`,
 		"pricecurrency":            `did you mean "priceCurrency"?`,
 		"minimumTerm":              `did you mean "minimum_term"?`,
-		"queueLengthNow":           `keep other values under`,
-		strings.Repeat("a", 1<<20): `keep other values under`,
+		"queueLengthNow":           `write "xQueueLengthNow"`,
+		strings.Repeat("a", 1<<20): `for a value of your own`,
 	} {
 		err := CheckProperties(nil, map[string]string{key: "b"})
 		require.ErrorContains(t, err, "constants."+key+": ")

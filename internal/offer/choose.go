@@ -33,6 +33,13 @@ func choose(parts []part, now time.Time) (prices, fees []part) {
 		}
 		p.follow(byRole[later])
 	}
+	// A later price with another period or currency has no field, and must not be lost.
+	if p := &prices[0]; len(prices) == 1 && len(p.steps) == 0 && len(byRole[later]) > 0 {
+		if next := byRole[later][0]; next.condition == p.condition {
+			next.amount = ""
+			p.steps = []part{next}
+		}
+	}
 	return prices, fees
 }
 

@@ -56,6 +56,9 @@ func (o Offer) unreadAmounts() (fields []Field) {
 			}
 		}
 	}
+	if len(o.Unread) == 0 {
+		return fields
+	}
 	for _, field := range slices.Sorted(maps.Keys(o.Unread)) {
 		if strings.HasPrefix(string(field), termPrefix) {
 			fields = append(fields, field)

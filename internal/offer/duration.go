@@ -53,7 +53,7 @@ func asPeriod(duration string) string {
 // ParseDuration reads "P2Y", "24 Monate" or "none" as an ISO 8601 duration, with
 // years in months. It returns "" unless the text states exactly one duration.
 func ParseDuration(text string) string {
-	if text == "" {
+	if text == "" || len(text) > maxText {
 		return ""
 	}
 	if iso := strings.ToUpper(text); isoDuration.MatchString(iso) {

@@ -75,10 +75,12 @@ func (r *reader) figureOf(figures []figure, first, last int) *figure {
 	var before, after *figure
 	for n := range figures {
 		f := &figures[n]
-		adjacent := !f.taken && !r.recurs(*f)
-		for j := min(f.at, last) + 1; j < max(f.at, first); j++ {
-			adjacent = adjacent && (ts[j].isFiller() || ts[j].isCurrency || ts[j].used && ts[j].kind != numberToken || ts[j].is(onceWord|regularWord|freeWord|waiver))
+		adjacent := !f.taken
+		for j := min(f.at, last) + 1; adjacent && j < max(f.at, first); j++ {
+			t := &ts[j]
+			adjacent = t.isFiller() || t.isCurrency || (t.used && t.kind != numberToken) || t.is(onceWord|regularWord|freeWord|waiver)
 		}
+		adjacent = adjacent && !r.recurs(*f)
 		if adjacent && f.at < first && ts[f.at].clause == ts[first].clause {
 			before = f
 		} else if adjacent && f.at > last && after == nil {

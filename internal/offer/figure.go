@@ -109,7 +109,7 @@ func (r *reader) readFree(figures []figure) {
 	if at >= 0 && !r.free && !r.waived && (len(figures) == 0 || figures[0].at > at && ts.beside(figures[0].at, -1, regularWord) >= 0) {
 		ts[at].used, r.free = true, true
 		for i := range ts {
-			r.free = r.free && (!ts.isUnknown(i) || ts[i].is(regularWord))
+			r.free = r.free && (!r.isUnknown(i) || ts[i].is(regularWord))
 		}
 		ts[at].used = r.free
 	}

@@ -6,10 +6,12 @@ import (
 )
 
 // class is a set of the jobs that a word can have in a price text.
-type class uint32
+type class uint64
 
 const (
 	neutral     class = 1 << iota // says nothing about who pays what
+	withWord                      // "mit"
+	planWord                      // "Abo", which is a condition after "mit"
 	article                       // is no unit after "per"
 	fromWord                      // "ab"
 	rangeWord                     // "bis" between two amounts

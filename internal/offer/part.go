@@ -66,7 +66,7 @@ func partsOf(offer object) []part {
 
 // recurs reports whether a trimmed offer has a price that is paid by period.
 func recurs(offer object) bool {
-	return slices.ContainsFunc(partsOf(offer), func(p part) bool { return p.period != "" })
+	return slices.ContainsFunc(partsOf(offer), func(p part) bool { return p.period != "" || p.billed != "" })
 }
 
 type partReader struct {
@@ -137,10 +137,11 @@ func (r *partReader) add(p part, start int) {
 // priced joins what the properties say with what the price's own text says.
 func (p part) priced(written priceText) part {
 	described := p.priceText
-	if p.inferred && written.period != "" {
+	if p.inferred && (written.period != "" || written.billed != "") {
 		described.period, p.inferred = "", false
 	}
-	p.disputed = differ(described.currency, written.currency) || differ(described.period, written.period)
+	p.disputed = differ(described.currency, written.currency) || differ(described.period, written.period) ||
+		(written.period == "" && described.period != "" && compareDurations(written.billed, described.period) > 0)
 	p.priceText = written
 	p.currency = cmp.Or(described.currency, written.currency)
 	p.period = cmp.Or(described.period, written.period)

@@ -5,7 +5,7 @@ import "cmp"
 // ParsePeriod reads a billing period such as "P1M", "MON", "monatlich", "par mois"
 // or "3 months". ok is true, with no period, for a price that is paid "once".
 func ParsePeriod(text string) (period string, ok bool) {
-	if text == "" {
+	if text == "" || len(text) > maxText {
 		return "", false
 	}
 	r := newReader(text)

@@ -134,6 +134,9 @@ var phrases = map[string]map[string]string{
 	"unknown words": {
 		"Unser Preis: nur CHF 19.95":            "19.95 CHF",
 		"Our price: $19.95 each":                "19.95",
+		"GA CHF 10.–":                           "10.00 CHF ?=GA",
+		"Abo CHF 10.–":                          "10.00 CHF",
+		"CHF 10.– mit Abo":                      "10.00 CHF ?=mit Abo",
 		"99,90 TL":                              "99.90",
 		"CHF 19.95/Mt. nur mit Internet-Abo":    "19.95 CHF P1M ?=nur mit Internet-Abo",
 		"CHF 19.95 für Personen unter 26":       "19.95 CHF ?=für Personen unter 26",
@@ -215,7 +218,10 @@ func TestShuffledPhrases(t *testing.T) {
 }
 
 func BenchmarkReadPhrase(b *testing.B) {
-	for name, texts := range map[string][]string{"plain": {"CHF 19.95", "1'299.00", "29,90 €/Mt."}, "wordy": allPhrases()} {
+	for name, texts := range map[string][]string{
+		"plain": {"CHF 19.95", "1'299.00", "29,90 €/Mt."}, "wordy": allPhrases(),
+		"hostile": {strings.Repeat("1 fee ", 33), strings.Repeat("1mo min ", 25), strings.Repeat("1/mo off ", 22)},
+	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {

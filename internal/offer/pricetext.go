@@ -110,7 +110,7 @@ func (r *reader) readUnknown() {
 	ts := r.ts
 	var passages []string
 	for i := 0; i < len(ts); i++ {
-		if !ts.isUnknown(i) {
+		if !r.isUnknown(i) {
 			continue
 		}
 		first, last := i, i
@@ -120,7 +120,7 @@ func (r *reader) readUnknown() {
 			}
 		}
 		for ; i < len(ts) && !ts[i].used; i++ {
-			if ts.isUnknown(i) {
+			if r.isUnknown(i) {
 				last, r.unknown = i, append(r.unknown, ts[i].text)
 			} else if ts[i].kind == wordToken && ts[i].glued && last >= i-2 { // "Internet-Abo"
 				last = i
@@ -134,14 +134,14 @@ func (r *reader) readUnknown() {
 	r.wording = strings.Join(passages, ", ")
 }
 
-func (ts tokens) isUnknown(i int) bool {
-	t := &ts[i]
+func (r *reader) isUnknown(i int) bool {
+	ts, t := r.ts, &r.ts[i]
 	if t.used || t.isFiller() || t.isCurrency {
-		return false
+		return !t.used && t.is(planWord) && ts.beside(i, -1, withWord) >= 0
 	}
 	// One or two letters beside an amount are a currency's short name, as in "99 TL".
 	besideAmount := ts.at(i-1).kind == numberToken && ts[i-1].used || ts.at(i+1).kind == numberToken && ts[i+1].used
-	return t.kind != wordToken || !besideAmount || utf8.RuneCountInString(t.text) > 2 || t.is(^scale)
+	return r.money || t.kind != wordToken || !besideAmount || utf8.RuneCountInString(t.text) > 2 || t.is(^scale)
 }
 
 func (r *reader) passage(first, last int) string {

@@ -16,6 +16,8 @@ var (
 			// Names of money that give no code.
 			"dollar dollars pound pounds rupee rupees inr kroner kronor yen yuan rmb peso pesos reais lira leva din ksh dhs rub грн тг тенге " +
 			"рублей рубля рубль ریال تومان ريال جنيه บาท vnđ 円 元 원",
+		withWord:    "with mit im bei avec con in",
+		planWord:    "plan subscription abo abonnement abbonamento",
 		article:     "the an der die das den dem im la le les l il lo i gli el los",
 		fromWord:    "from starting starts ab dès partir partire da dal desde vanaf od от fra från",
 		rangeWord:   "- to bis à a",
