@@ -90,8 +90,15 @@ func TestPricesInBlocksAreNotGuessed(t *testing.T) {
 		price, selector, mark, want string
 		doubt                       offer.Reason
 	}{
-		{"<p>19<sup>90</sup></p>", "p", "", "", offer.AmbiguousAmount},
-		{"<p>19.90<sup>1</sup></p>", "p", "", "", offer.AmbiguousAmount},
+		{"<p>19<sup>90</sup></p>", "p", "", "19.90", ""},
+		{"<p>19.90<sup>1</sup></p>", "p", "", "19.90", ""},
+		{"<div id=p>CHF <span>39</span><div><span>90</span></div></div>", "#p", "", "39.90", ""},
+		{"<i>CHF</i> <div id=p><span>39</span><div><span>90</span></div></div>", "#p", "", "39.90", ""},
+		{"<div id=p><span>39</span><div><span>90</span></div></div>", "#p", "", "", offer.AmbiguousAmount},
+		{"<p><del>79.00</del> <i class=old-price>75.00</i> <i style='text-decoration:line-through'>70.00</i> 67.15", "p", "", "67.15", ""},
+		{"<p><i hidden>240.00</i> <i class=sr-only>CHF 19.95</i><i aria-hidden=true><b>19</b><b>95</b></i>", "p", "", "19.95", ""},
+		{"<p><i hidden>240.00</i>", "p", "", "240.00", ""},
+		{"<del><b>79.00</b></del>", "del", "", "79.00", ""},
 		{"<p>19.90<sup>1</sup></p>", "p@owntext", "", "19.90", ""},
 		{"<p>1.015</p>", "p", "", "", offer.AmbiguousAmount},
 		{"<p>1.015</p>", "p", ",", "1015.00", ""},

@@ -15,9 +15,6 @@ func CompareAmounts(a, b string) int { return compareAmounts(a, b) }
 // "" for signs that several currencies share, such as $.
 func CurrencySign(sign string) (code string, ok bool) {
 	lower := strings.ToLower(sign)
-	if country, isDollar := strings.CutSuffix(lower, "$"); isDollar {
-		return dollars[country], true
-	}
 	if code, ok := currencySigns[lower]; ok {
 		return code, true
 	}

@@ -10,10 +10,12 @@ import (
 // Site is one source that the bot reads regularly. Unset fields fall back on
 // the profile's.
 type Site struct {
-	Name           string    `toml:"name"`
-	Seeds          []string  `toml:"seeds,omitempty"`
-	Include        []string  `toml:"include,omitempty"`
-	Exclude        []string  `toml:"exclude,omitempty"`
+	Name    string   `toml:"name"`
+	Seeds   []string `toml:"seeds,omitempty"`
+	Include []string `toml:"include,omitempty"`
+	Exclude []string `toml:"exclude,omitempty"`
+	// PricePages are read for prices in their text, as the seeds are.
+	PricePages     []string  `toml:"price_pages,omitempty"`
 	Depth          *int      `toml:"depth,omitempty"`
 	MaxPages       *int      `toml:"max_pages,omitempty"`
 	Types          []string  `toml:"types,omitempty"`

@@ -158,6 +158,7 @@ func (s Site) validate(c *checker, key string) {
 	}
 	c.patterns(key+".include", s.Include)
 	c.patterns(key+".exclude", s.Exclude)
+	c.patterns(key+".price_pages", s.PricePages)
 	c.patterns(key+".dismiss", s.Dismiss)
 	c.need(key+".depth", s.Depth == nil || *s.Depth >= 0, "must not be negative")
 	c.need(key+".max_pages", s.MaxPages == nil || *s.MaxPages >= 0, "must not be negative")

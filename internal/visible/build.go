@@ -10,8 +10,11 @@ import (
 	"github.com/galateo-crawler/galateo/internal/extract/skim"
 )
 
-// maxNodes bounds a page's memory. What follows that many elements is not read.
-const maxNodes = 200_000
+const (
+	// maxNodes bounds a page's memory. What follows that many elements is not read.
+	maxNodes = 200_000
+	maxTitle = 1000 // bytes
+)
 
 // Read reads a page that extract.Decode has made UTF-8. Of a page that nests
 // more than 500 deep, it reads what comes before.
@@ -91,7 +94,8 @@ func (r *Reader) Text(span skim.Span, depth int) {
 		case tag == atom.Style:
 			r.page.styles = append(r.page.styles, span)
 		case tag == atom.Title && r.page.Title == "":
-			r.page.Title = strings.Join(strings.Fields(html.UnescapeString(string(raw))), " ")
+			title := html.UnescapeString(string(raw[:min(len(raw), maxTitle)]))
+			r.page.Title = strings.Join(strings.Fields(strings.ToValidUTF8(title, "")), " ")
 		}
 		return
 	}

@@ -70,9 +70,10 @@ func wholeBefore(text []byte, end int) int {
 }
 
 // joinCents puts a decimal mark between a whole number and two digits in the
-// next element, if a currency stands beside them.
+// next element, if they are raised or a currency stands beside them.
 func (w *writer) joinCents() {
-	for _, joint := range w.joints {
+	for _, j := range w.joints {
+		joint := j.at
 		start := wholeBefore(w.text, joint)
 		if start < 0 {
 			continue
@@ -81,7 +82,7 @@ func (w *writer) joinCents() {
 		_, leads := signBefore(before, len(before))
 		_, follows := signAfter(after, 0)
 		// Two prices, as in "€ 39" and "49 €" are not one.
-		if leads == follows {
+		if leads == follows && !j.raised {
 			continue
 		}
 		mark := byte('.')

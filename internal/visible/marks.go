@@ -114,7 +114,7 @@ func appendWords(names, value []byte) []byte {
 var (
 	struckNames = set(`strike striked strikethrough strikeout struck linethrough through crossed crossedout barre barrato durchgestrichen
 		streichpreis stattpreis statt oldprice priceold wasprice listprice rrp msrp uvp`)
-	formerNames = set("old was former previous prev before original compare compared list retail ancien vecchio alter")
+	formerNames = set("old was former previous prev before original compare compared list ancien vecchio alter")
 	denialNames = set("no not without has with")
 )
 

@@ -84,11 +84,8 @@ func signBefore(text string, end int) (sign, bool) {
 		start, wordEnd = end-1, end-1
 	case last == '$' || last > 0x7F && unicode.Is(unicode.Sc, last):
 		start -= size
-		for _, country := range [...]string{"US", "US ", "CA", "AU", "NZ", "HK", "R"} {
-			if last == '$' && strings.HasSuffix(text[:start], country) && letterBefore(text, start-len(country)) == 0 {
-				code, _ := offer.CurrencySign(strings.TrimSpace(country) + "$")
-				return sign{start - len(country), end, text[start-len(country) : end], code}, true
-			}
+		if last == '$' {
+			return dollarBefore(text, start), true
 		}
 		return signOf(text, start, end, end)
 	}
@@ -96,6 +93,27 @@ func signBefore(text string, end int) (sign, bool) {
 		start -= size
 	}
 	return signOf(text, start, wordEnd, end)
+}
+
+// dollars are the countries' letters that stand before a $.
+var dollars = map[string]string{
+	"US": "USD", "USD": "USD", "C": "CAD", "CA": "CAD", "CAD": "CAD", "CDN": "CAD", "A": "AUD", "AU": "AUD", "AUD": "AUD", "NZ": "NZD", "NZD": "NZD",
+	"HK": "HKD", "S": "SGD", "SG": "SGD", "MX": "MXN", "NT": "TWD", "R": "BRL",
+}
+
+// dollarBefore reads the $ at an offset, with its country. A single letter
+// counts across a space only at the start of a line: "Plan A $5" is not Australian.
+func dollarBefore(text string, at int) sign {
+	end := len(strings.TrimSuffix(text[:at], " "))
+	start := end
+	for start > 0 && end-start <= 3 && letterBefore(text, start) == 1 {
+		start--
+	}
+	code, known := dollars[text[start:end]]
+	if !known || end < at && end-start == 1 && (text[start] != 'C' || start > 0 && text[start-1] != '\n') {
+		start, code = at, ""
+	}
+	return sign{start, at + 1, text[start : at+1], code}
 }
 
 func letterBefore(text string, at int) (size int) {
@@ -125,7 +143,10 @@ func signAfter(text string, start int) (sign, bool) {
 }
 
 // lookalikes are currencies that far more often are a word, a unit or a part of a product's name.
-const lookalikes = " ALL TOP TRY CUP PEN MAD GEL BOB SOS MOP AMD BAM DOP RON PHP SSP CVE SDG STD LED MXV XXX XTS XAU XAG MTL DDR LTL ATS ESP ITL SIT ft Ft FT FR fr RS rs lei "
+const lookalikes = " ALL TOP CUP PEN MAD GEL BOB SOS MOP AMD BAM DOP PHP SSP CVE SDG STD LED MXV XXX XTS XAU XAG MTL DDR LTL ATS ESP ITL SIT ft FT FR fr RS rs try "
+
+// otherSigns are written on pages, though hardly in markup.
+var otherSigns = map[string]string{"TL": "TRY", "円": "JPY", "元": "", "원": "KRW", "тг": "KZT", "р": "", "Dhs": "", "RM": "MYR"}
 
 func signOf(text string, start, wordEnd, end int) (sign, bool) {
 	word := text[start:wordEnd]
@@ -133,6 +154,9 @@ func signOf(text string, start, wordEnd, end int) (sign, bool) {
 		return sign{}, false
 	}
 	code, ok := offer.CurrencySign(word)
+	if !ok {
+		code, ok = otherSigns[word]
+	}
 	if !ok || strings.Contains(lookalikes, " "+word+" ") && (word != "fr" || !strings.HasPrefix(text[wordEnd:], ".")) {
 		return sign{}, false
 	}

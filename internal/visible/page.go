@@ -34,6 +34,7 @@ type Page struct {
 	html        []byte
 	styles      []skim.Span
 	struckClass map[string]bool // by the page's own <style> elements
+	declared    []string        // currencies
 }
 
 // Node is an element. Its descendants are the nodes after it and before Next.
@@ -98,10 +99,12 @@ func (p *Page) NodeAt(offset int) int {
 
 // AmountsIn returns the part of Amounts whose digits begin within a node.
 func (p *Page) AmountsIn(n int) []Amount {
-	from := func(offset int) int {
-		return sort.Search(len(p.Amounts), func(i int) bool { return p.Amounts[i].Digits >= offset })
-	}
-	return p.Amounts[from(p.Nodes[n].Start):from(p.Nodes[n].End)]
+	return p.Amounts[p.AmountsFrom(p.Nodes[n].Start):p.AmountsFrom(p.Nodes[n].End)]
+}
+
+// AmountsFrom returns the index of the first amount whose digits begin at an offset of Text, or later.
+func (p *Page) AmountsFrom(offset int) int {
+	return sort.Search(len(p.Amounts), func(i int) bool { return p.Amounts[i].Digits >= offset })
 }
 
 // Line returns the bounds of the line around Text[start:end], reaching at most
@@ -132,15 +135,20 @@ func (p *Page) Heading(n int) int {
 	return 0
 }
 
-// Attr returns the decoded value of any attribute of a node.
+// Attr returns the decoded value of any of a node's first 100 attributes, up to 2,000 bytes of it.
 func (p *Page) Attr(n int, name string) (value string, ok bool) {
 	return attribute(p.source(p.Nodes[n].source), name)
 }
 
 func attribute(tag []byte, name string) (string, bool) {
+	const most, longest = 100, 2000
+	passed := 0
 	for key, value := range skim.Attributes(tag) {
 		if len(key) == len(name) && bytes.EqualFold(key, []byte(name)) {
-			return skim.Unescape(string(value)), true
+			return skim.Unescape(strings.ToValidUTF8(string(value[:min(len(value), longest)]), "")), true
+		}
+		if passed++; passed == most {
+			break
 		}
 	}
 	return "", false

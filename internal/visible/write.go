@@ -2,6 +2,7 @@ package visible
 
 import (
 	"bytes"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -28,7 +29,13 @@ type writer struct {
 	spaced  bool   // white space follows it
 	lastRun int    // where the run before it starts in text
 	blank   int    // the first node that has not seen text
-	joints  []int  // offsets of gaps that may stand between an amount and its cents
+	joints  []joint
+}
+
+// joint is a gap in the text that may stand between an amount and its cents.
+type joint struct {
+	at     int
+	raised bool
 }
 
 // part notes an element's start or end.
@@ -52,6 +59,9 @@ func gapAt(tag atom.Atom) gap {
 
 var isSpace = [256]bool{' ': true, '\t': true, '\n': true, '\f': true, '\r': true}
 
+// twiceEncodedEuro mends a € that a site's own software took for Latin-1.
+var twiceEncodedEuro = strings.NewReplacer("â\u0082¬", "€", "â‚¬", "€")
+
 // clean decodes a run of text and leaves single spaces between its words only.
 func (w *writer) clean(raw []byte) []byte {
 	start := 0
@@ -61,6 +71,9 @@ func (w *writer) clean(raw []byte) []byte {
 	run, spaced := w.run[:0], start > 0
 	if raw = raw[start:]; len(raw) > 0 && bytes.IndexByte(raw, '&') >= 0 {
 		raw = []byte(html.UnescapeString(string(raw)))
+	}
+	if len(raw) <= 2*maxPiece && bytes.Contains(raw, []byte("¬")) {
+		raw = []byte(twiceEncodedEuro.Replace(string(raw)))
 	}
 	for i := 0; i < len(raw); {
 		from := i
@@ -96,7 +109,7 @@ func (w *writer) clean(raw []byte) []byte {
 func (w *writer) write(run []byte, raised bool) (start int) {
 	if len(w.text) > 0 && w.gap != noGap && !w.continuesAmount(run, raised) {
 		if w.gap != cellGap && isDigit(w.text[len(w.text)-1]) && isCents(run) {
-			w.joints = append(w.joints, len(w.text))
+			w.joints = append(w.joints, joint{len(w.text), raised})
 		}
 		if w.gap >= lineGap {
 			w.text = append(w.text, '\n')
@@ -127,12 +140,17 @@ func partsWords(before, after []byte) bool {
 	first, _ := utf8.DecodeRune(after)
 	switch {
 	case unicode.IsLetter(last) && unicode.IsLetter(first):
-		return unicode.IsUpper(first) && (unicode.IsLower(last) || len(after) > 1 && len(before) > 1 && !isSpace[before[len(before)-2]])
+		// A capital alone is an initial, and small letters go on with a word.
+		initial := len(before) < 2 || isSpace[before[len(before)-2]]
+		return unicode.IsUpper(last) && !initial || unicode.IsUpper(first) && unicode.IsLower(last)
+	case unicode.Is(unicode.Pd, last):
+		return unicode.IsDigit(first) && bytes.ContainsAny(before[max(0, len(before)-4):], ".,")
 	case unicode.Is(unicode.Sc, last):
 		amount := bytes.TrimSuffix(before[:len(before)-utf8.RuneLen(last)], []byte(" "))
 		return len(amount) > 0 && isDigit(amount[len(amount)-1]) && last == '€' || unicode.IsLetter(first)
 	case unicode.Is(unicode.Sc, first):
-		return len(after) > utf8.RuneLen(first) && isDigit(after[utf8.RuneLen(first)]) || unicode.IsLetter(last) && first != '$'
+		return len(after) > utf8.RuneLen(first) && isDigit(after[utf8.RuneLen(first)]) || unicode.IsLetter(last) && first != '$' ||
+			unicode.IsDigit(last) && first != '€'
 	}
 	return (unicode.IsLetter(last) || unicode.IsDigit(last) || last == '%' || last == '*') && (unicode.IsLetter(first) || unicode.IsDigit(first))
 }

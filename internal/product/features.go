@@ -1,0 +1,276 @@
+package product
+
+import (
+	"math"
+	"math/bits"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/galateo-crawler/galateo/internal/visible"
+)
+
+// The features of an amount, each with the weight that it has before training.
+var (
+	bare         = define("bare", -1.5)
+	zero         = define("zero", -4)
+	round        = define("no-decimals", -0.5)
+	otherSign    = define("other-currency", -1)
+	struck       = define("struck", -2.5)
+	hidden       = define("hidden", -1)
+	inLink       = define("in-link", -1.5)
+	listed       = define("in-tile", -4)
+	inButton     = define("in-button", 0)
+	inCell       = define("in-cell", -0.3)
+	lineLength   = define("log-words-on-line", -0.4)
+	anyPrice     = define("named-price", 1.5)
+	copies       = define("log-copies", 0.5)
+	siblings     = define("log-others-in-like-places", -1)
+	beforeTitle  = define("before-title", -0.7)
+	titleText    = define("log-text-from-title", -0.3)
+	titleAmounts = define("log-prices-from-title", -0.8)
+	titleBox     = define("log-box-with-title", -0.2)
+	firstPrice   = define("first-price-after-title", 1)
+	buttonText   = define("log-text-from-button", -0.2)
+	buttonBox    = define("in-box-of-title-and-button", 1)
+	replaces     = define("beside-higher-former-price", 1)
+	undercut     = define("beside-lower-price", -1)
+	difference   = define("difference-of-neighbours", -1)
+	fraction     = define("fraction-of-neighbour", -1)
+	inTitle      = define("in-page-title", 1)
+
+	ownName = defineSenses("own-name", map[sense]float64{
+		price: 0.5, current: 1, regular: -0.2, former: -1.5, saving: -1.5, delivery: -2, perUnit: -1.5, instalment: -1.5, extra: -1.5, untaxed: -0.7,
+		large: 0.7, small: -0.5, item: 0.3, basket: -0.5, choice: -0.5,
+	})
+	nearName = defineSenses("near-name", map[sense]float64{
+		price: 0.3, current: 0.2, saving: -0.3, delivery: -1, perUnit: -0.3, instalment: -1, extra: -1, item: 0.3, large: 0.2,
+	})
+	regionName = defineSenses("region", map[sense]float64{
+		item: 0.3, related: -1.5, tile: -0.5, basket: -0.7, frame: -1.2, overlay: -0.7, opinion: -1, choice: -0.5, prose: -0.5, extra: -0.7, delivery: -0.5,
+	})
+	wordBefore = defineSenses("word-before", map[sense]float64{
+		price: 0.7, current: 1, regular: -0.3, former: -2.5, saving: -2.5, delivery: -2, threshold: -2, perUnit: -1.5, instalment: -1.5, extra: -1.5, lowest: -0.2, untaxed: -0.7,
+	})
+	wordAfter = defineSenses("word-after", map[sense]float64{
+		saving: -1, delivery: -0.5, threshold: -1, perUnit: -2.5, instalment: -2, extra: -1, tax: 1, untaxed: -0.7,
+	})
+)
+
+// The features of the choice that a page has no main product with a price.
+var (
+	none        = define("none", -2.5)
+	noTitle     = define("none:no-title", 0)
+	noButton    = define("none:no-button", 2)
+	manyButtons = define("none:log-buttons", 0.3)
+	productPage = define("none:title-in-product", -1.5)
+	shopWords   = define("none:log-shop-words", -0.7)
+	proseTitle  = define("none:title-in-article", 1)
+)
+
+func logOf(count int) float64 { return math.Log1p(float64(max(count, 0))) }
+
+func (c *candidate) add(id int, value float64) {
+	if value != 0 {
+		c.features = append(c.features, Feature{id, value})
+	}
+}
+
+func (c *candidate) flag(id int, set bool) {
+	if set {
+		c.add(id, 1)
+	}
+}
+
+func (c *candidate) addSenses(ids *senseFeatures, s sense) {
+	for s &= ids.all; s != 0; s &= s - 1 {
+		c.add(ids.id[bits.TrailingZeros32(uint32(s))], 1)
+	}
+}
+
+const sideCost = saving | delivery | threshold | perUnit | instalment | extra
+
+// isFormer reports an amount that the page gives as no longer asked.
+func (c *candidate) isFormer() bool {
+	return c.marks&visible.Struck != 0 || c.before&(former|current) == former
+}
+
+// isPlain reports an amount that nothing marks as other than a price that is asked.
+func (c *candidate) isPlain() bool {
+	return c.isAsked() && c.after&instalment == 0 && c.own&instalment == 0
+}
+
+// isAsked is isPlain, where a price may be for a month.
+func (c *candidate) isAsked() bool {
+	return c.value > 0 && !c.isFormer() && c.words < 50 && c.before&sideCost == 0 && c.after&perUnit == 0 &&
+		c.own&(saving|delivery|perUnit) == 0 && (c.Sign != "" || (c.own|c.near)&price != 0)
+}
+
+// describe gives each candidate its features.
+func (l *layout) describe(all []candidate) {
+	const usual = 16
+	store := make([]Feature, usual*len(all))
+	signs := map[string]int{}
+	for i := range all {
+		signs[all[i].Currency]++
+	}
+	for i := range all {
+		c := &all[i]
+		c.features = store[i*usual : i*usual : (i+1)*usual]
+		c.flag(bare, c.Sign == "")
+		c.flag(zero, c.value == 0)
+		c.flag(round, !strings.ContainsAny(l.Text[c.Digits:c.End], ".,"))
+		c.flag(otherSign, c.Currency != "" && 5*signs[c.Currency] < len(all)-signs[""])
+		c.flag(struck, c.marks&visible.Struck != 0)
+		c.flag(hidden, c.marks&visible.Hidden != 0)
+		c.flag(inLink, l.isLink(c.Node))
+		c.flag(listed, l.inTile(c.Node))
+		c.flag(inButton, l.within(c.Node, atom.Button))
+		c.flag(inCell, l.within(c.Node, atom.Td))
+		c.flag(anyPrice, (c.own|c.near)&price != 0)
+		c.flag(inTitle, c.Sign != "" && strings.Contains(l.Title, l.Text[c.Start:c.End]))
+		c.add(lineLength, logOf(c.words/4))
+		c.addSenses(ownName, c.own)
+		c.addSenses(nearName, c.near)
+		c.addSenses(regionName, c.region)
+		c.addSenses(wordBefore, c.before)
+		c.addSenses(wordAfter, c.after)
+		compare(c, all)
+	}
+	l.locate(all)
+}
+
+func (l *layout) within(n int, tag atom.Atom) bool {
+	for depth := 0; n > 0 && depth < 4; n, depth = l.Nodes[n].Parent, depth+1 {
+		if l.Nodes[n].Tag == tag {
+			return true
+		}
+	}
+	return false
+}
+
+// besideText is how many bytes apart two amounts stand in one display of a price.
+const besideText = 60
+
+func (c *candidate) isBeside(other *candidate) bool {
+	return c.box == other.box || max(c.Start-other.End, other.Start-c.End) <= besideText && c.path != other.path
+}
+
+// compare adds what the other amounts say about c.
+func compare(c *candidate, all []candidate) {
+	var same, alike int
+	var replacesOne, isUndercut, isDifference, isFraction bool
+	var higher []float64
+	for i := range all {
+		switch other := &all[i]; {
+		case other == c:
+		case other.value == c.value:
+			if other.path != c.path {
+				same++
+			}
+		case other.path == c.path && other.box != c.box:
+			alike++
+		case !c.isBeside(other):
+		case other.value > c.value:
+			replacesOne = replacesOne || other.isFormer() && other.value < 5*c.value
+			isFraction = isFraction || other.value >= 4*c.value && other.isPlain()
+			higher = append(higher, other.value)
+		default:
+			isUndercut = isUndercut || other.isPlain() && 4*other.value > c.value && other.marks&visible.Hidden == 0
+		}
+	}
+	for i := 1; i < len(higher); i++ {
+		isDifference = isDifference || math.Abs(math.Abs(higher[i]-higher[i-1])-c.value) < 0.005
+	}
+	c.add(copies, logOf(min(same, 4)))
+	c.add(siblings, logOf(min(alike, 8)))
+	c.flag(replaces, replacesOne)
+	c.flag(undercut, isUndercut)
+	c.flag(difference, isDifference)
+	c.flag(fraction, isFraction)
+}
+
+// locate adds where each amount stands from the title and from the button that buys.
+func (l *layout) locate(all []candidate) {
+	title, button := &l.Nodes[l.title], l.mainButton()
+	first := 0
+	for first < len(all) && all[first].Start < title.Start {
+		first++
+	}
+	for _, step := range []int{1, -1} {
+		passed, last := 0, 0.0
+		for i := first + min(step, 0); 0 <= i && i < len(all); i += step {
+			c := &all[i]
+			if c.isPlain() && c.value != last {
+				if last != 0 {
+					passed++
+				}
+				last = c.value
+			}
+			c.flag(beforeTitle, step < 0)
+			c.flag(firstPrice, step > 0 && passed == 0 && c.isPlain())
+			c.add(titleAmounts, logOf(passed))
+		}
+	}
+	titles := l.titleCopies()
+	for i := range all {
+		c := &all[i]
+		text, box, far := 2000, len(l.Text), 2000
+		if l.title > 0 {
+			text = len(l.Text)
+		}
+		for _, n := range titles {
+			common := &l.Nodes[l.Common(c.Node, n)]
+			text, box = min(text, max(c.Start-l.Nodes[n].End, l.Nodes[n].Start-c.End)), min(box, common.End-common.Start)
+		}
+		if button > 0 {
+			far = max(c.Start-l.Nodes[button].End, l.Nodes[button].Start-c.End)
+			c.flag(buttonBox, l.title > 0 && l.Contains(l.Common(l.title, button), c.Node))
+		}
+		c.add(titleText, logOf(text/40))
+		c.add(titleBox, logOf(box/200))
+		c.add(buttonText, logOf(min(far, 2000)/40))
+	}
+}
+
+// mainButton returns the first button after the title, or else the last before it.
+func (l *layout) mainButton() (main int) {
+	for _, button := range l.buttons {
+		if l.around(button, l.title)&(related|frame) != 0 {
+			continue
+		}
+		if main = button; button > l.title {
+			break
+		}
+	}
+	return main
+}
+
+// describeNone returns the features of the choice that no amount is the price.
+func (l *layout) describeNone() []Feature {
+	var c candidate
+	inProduct, inArticle := false, false
+	for n := range l.Ancestors(l.title) {
+		names := l.Names(n)
+		inProduct = inProduct || strings.Contains(names, "product") || strings.Contains(names, "produkt") || strings.Contains(names, " pdp ")
+		inArticle = inArticle || l.facts(n).own&prose != 0 || l.Nodes[n].Tag == atom.Article
+	}
+	c.add(none, 1)
+	c.flag(noTitle, l.title == 0)
+	c.flag(noButton, len(l.buttons) == 0)
+	c.add(manyButtons, logOf(len(l.buttons)-2))
+	c.add(shopWords, logOf(l.countShopWords()))
+	c.flag(productPage, inProduct)
+	c.flag(proseTitle, inArticle && !inProduct)
+	return c.features
+}
+
+// countShopWords counts the kinds of words after the title that a product's page has.
+func (l *layout) countShopWords() int {
+	const reach = 1200
+	start, found := l.Nodes[l.title].Start, sense(0)
+	for word := range strings.FieldsFuncSeq(strings.ToLower(l.Text[start:min(len(l.Text), start+reach)]), isNoLetter) {
+		found |= shopSenses[word]
+	}
+	return bits.OnesCount32(uint32(found))
+}
