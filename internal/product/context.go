@@ -26,6 +26,9 @@ type candidate struct {
 	box           int   // the largest element around it that holds little text
 	path          uint32
 
+	partner     float64 // the other amount of what looks like a sale, or 0
+	percentFits bool    // a percentage beside the two is their difference
+
 	features []Feature
 	chance   float64
 }
@@ -36,6 +39,7 @@ func (l *layout) candidates() []candidate {
 	for i := range all {
 		all[i] = l.candidate(first + i)
 	}
+	l.pairUp(all)
 	return all
 }
 
@@ -104,8 +108,13 @@ func (l *layout) readWords(c *candidate, i int) {
 	}
 	c.wordsEnd = to
 	c.before, c.after = senseOf(l.Text[from:c.Start], -4), senseOf(l.Text[c.End:to], 3)
+	if c.after&tax != 0 { // the small print of a price is no prose
+		c.words /= 4
+	}
 	if after := strings.TrimLeft(l.Text[c.End:to], " *"); !strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "p") && !strings.HasPrefix(after, "je") {
 		c.after &^= perUnit
+	} else if count := strings.TrimLeft(after, "/ "); count != "" && unicode.IsDigit(rune(count[0])) { // "/ 100 g"
+		c.after |= perUnit
 	}
 	if before := l.Text[from:c.Start]; strings.HasSuffix(before, "-") || strings.HasSuffix(before, "−") {
 		c.before |= saving

@@ -13,13 +13,11 @@ import (
 // The features of an amount, each with the weight that it has before training.
 var (
 	bare         = define("bare", -1.5)
-	zero         = define("zero", -4)
 	round        = define("no-decimals", -0.5)
 	otherSign    = define("other-currency", -1)
 	struck       = define("struck", -2.5)
 	hidden       = define("hidden", -1)
 	inLink       = define("in-link", -1.5)
-	listed       = define("in-tile", -4)
 	inButton     = define("in-button", 0)
 	inCell       = define("in-cell", -0.3)
 	lineLength   = define("log-words-on-line", -0.4)
@@ -35,6 +33,9 @@ var (
 	buttonBox    = define("in-box-of-title-and-button", 1)
 	replaces     = define("beside-higher-former-price", 1)
 	undercut     = define("beside-lower-price", -1)
+	lowerOfTwo   = define("lower-of-two", 0.5)
+	higherOfTwo  = define("higher-of-two", -1)
+	inSource     = define("price-in-source", 2)
 	difference   = define("difference-of-neighbours", -1)
 	fraction     = define("fraction-of-neighbour", -1)
 	inTitle      = define("in-page-title", 1)
@@ -50,10 +51,10 @@ var (
 		item: 0.3, related: -1.5, tile: -0.5, basket: -0.7, frame: -1.2, overlay: -0.7, opinion: -1, choice: -0.5, prose: -0.5, extra: -0.7, delivery: -0.5,
 	})
 	wordBefore = defineSenses("word-before", map[sense]float64{
-		price: 0.7, current: 1, regular: -0.3, former: -2.5, saving: -2.5, delivery: -2, threshold: -2, perUnit: -1.5, instalment: -1.5, extra: -1.5, lowest: -0.2, untaxed: -0.7,
+		price: 0.7, current: 1, regular: -0.3, former: -2.5, saving: -2.5, delivery: -2, threshold: -2, perUnit: -1.5, instalment: -1.5, extra: -1.5, lowest: -0.2, opinion: -1.5, untaxed: -0.7,
 	})
 	wordAfter = defineSenses("word-after", map[sense]float64{
-		saving: -1, delivery: -0.5, threshold: -1, perUnit: -2.5, instalment: -2, extra: -1, tax: 1, untaxed: -0.7,
+		saving: -1, delivery: -0.5, threshold: -1, perUnit: -2.5, instalment: -2, extra: -1, tax: 1, untaxed: -0.7, opinion: -1.5,
 	})
 )
 
@@ -92,7 +93,7 @@ const sideCost = saving | delivery | threshold | perUnit | instalment | extra
 
 // isFormer reports an amount that the page gives as no longer asked.
 func (c *candidate) isFormer() bool {
-	return c.marks&visible.Struck != 0 || c.before&(former|current) == former
+	return c.marks&visible.Struck != 0 || c.before&(former|current) == former || c.percentFits && c.partner < c.value
 }
 
 // isPlain reports an amount that nothing marks as other than a price that is asked.
@@ -118,13 +119,13 @@ func (l *layout) describe(all []candidate) {
 		c := &all[i]
 		c.features = store[i*usual : i*usual : (i+1)*usual]
 		c.flag(bare, c.Sign == "")
-		c.flag(zero, c.value == 0)
 		c.flag(round, !strings.ContainsAny(l.Text[c.Digits:c.End], ".,"))
 		c.flag(otherSign, c.Currency != "" && 5*signs[c.Currency] < len(all)-signs[""])
 		c.flag(struck, c.marks&visible.Struck != 0)
 		c.flag(hidden, c.marks&visible.Hidden != 0)
 		c.flag(inLink, l.isLink(c.Node))
-		c.flag(listed, l.inTile(c.Node))
+		c.flag(lowerOfTwo, c.partner > c.value)
+		c.flag(higherOfTwo, c.partner > 0 && c.partner < c.value)
 		c.flag(inButton, l.within(c.Node, atom.Button))
 		c.flag(inCell, l.within(c.Node, atom.Td))
 		c.flag(anyPrice, (c.own|c.near)&price != 0)
@@ -153,7 +154,7 @@ func (l *layout) within(n int, tag atom.Atom) bool {
 const besideText = 60
 
 func (c *candidate) isBeside(other *candidate) bool {
-	return c.box == other.box || max(c.Start-other.End, other.Start-c.End) <= besideText && c.path != other.path
+	return c.box == other.box || max(c.Start-other.End, other.Start-c.End) <= besideText && (c.path != other.path || math.Abs(other.value-c.partner) < 0.005)
 }
 
 // compare adds what the other amounts say about c.
@@ -168,7 +169,7 @@ func compare(c *candidate, all []candidate) {
 			if other.path != c.path {
 				same++
 			}
-		case other.path == c.path && other.box != c.box:
+		case other.path == c.path && other.box != c.box && math.Abs(other.value-c.partner) > 0.005:
 			alike++
 		case !c.isBeside(other):
 		case other.value > c.value:
@@ -176,7 +177,7 @@ func compare(c *candidate, all []candidate) {
 			isFraction = isFraction || other.value >= 4*c.value && other.isPlain()
 			higher = append(higher, other.value)
 		default:
-			isUndercut = isUndercut || other.isPlain() && 4*other.value > c.value && other.marks&visible.Hidden == 0
+			isUndercut = isUndercut || other.isPlain() && 3*other.value > c.value && other.marks&visible.Hidden == 0
 		}
 	}
 	for i := 1; i < len(higher); i++ {

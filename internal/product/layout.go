@@ -28,7 +28,9 @@ type nodeFacts struct {
 func newLayout(p *visible.Page) *layout {
 	l := &layout{Page: p, nodes: make([]nodeFacts, len(p.Nodes))}
 	l.title = l.findTitle()
-	l.findButtons()
+	if len(p.Amounts) > 0 {
+		l.findButtons()
+	}
 	return l
 }
 
@@ -167,17 +169,17 @@ func (l *layout) findButtons() {
 				continue
 			}
 			label, _ = l.Attr(n, "value")
-		case atom.A:
-			if label = l.TextOf(n); !hasBuyVerb(label) {
-				continue
-			}
 		case atom.Button:
 			label = l.TextOf(n)
+		case atom.A, atom.Div, atom.Span:
+			if label = l.TextOf(n); len(label) > longest || !hasBuyVerb(label) {
+				continue
+			}
 		default:
 			continue
 		}
 		if len(label) <= longest && saysBuy(strings.ToLower(label)) || namesBuy(l.Names(n)) {
-			l.buttons = append(l.buttons, n)
+			l.buttons, n = append(l.buttons, n), l.Nodes[n].Next-1
 		}
 	}
 }
@@ -188,7 +190,7 @@ func hasBuyVerb(label string) bool {
 		return false
 	}
 	switch string([]byte{label[0] | 0x20, label[1] | 0x20, label[2] | 0x20}) {
-	case "add", "buy", "in ", "jet", "kau", "ajo", "ach", "agg", "acq", "com", "sof", "ord":
+	case "add", "buy", "in ", "jet", "kau", "ajo", "ach", "agg", "acq", "com", "sof", "ord", "out", "sol", "aus", "ada", "dod", "do ":
 		return true
 	}
 	return false

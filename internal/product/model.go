@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/galateo-crawler/galateo/internal/visible"
@@ -45,6 +46,13 @@ func defineSenses(prefix string, priors map[sense]float64) *senseFeatures {
 	return features
 }
 
+var priors = sync.OnceValue(func() (weights []float64) {
+	for _, w := range Weights {
+		weights = append(weights, w.Prior)
+	}
+	return weights
+})
+
 var trained = sync.OnceValue(func() []float64 {
 	var byName map[string]float64
 	_ = json.Unmarshal(weightsFile, &byName) // a test checks the file
@@ -65,6 +73,8 @@ type Feature struct {
 type Choice struct {
 	Value    string
 	Features []Feature
+
+	amount *candidate
 }
 
 // Choices returns what the model chooses from. The last is the choice of none.
@@ -77,9 +87,22 @@ func (l *layout) choices(all []candidate) []Choice {
 	l.describe(all)
 	choices := make([]Choice, 0, len(all)+1)
 	for i := range all {
-		choices = append(choices, Choice{all[i].Value, all[i].features})
+		if c := &all[i]; c.value > 0 && !l.inTile(c.Node) {
+			choices = append(choices, Choice{c.Value, c.features, c})
+		}
 	}
-	return append(choices, Choice{Features: l.describeNone()})
+	choices = append(choices, Choice{Features: l.describeNone()})
+	// Searching the source costs as much as all the rest, so it only decides close cases.
+	chances := Chances(choices, priors())
+	if _, chance := Best(choices, chances); chance < 0.95 && chances[len(chances)-1] < 0.95 {
+		prices := l.SourcePrices()
+		for i, choice := range choices[:len(choices)-1] {
+			if slices.Contains(prices, choice.amount.value) {
+				choices[i].Features = append(choice.Features, Feature{inSource, 1})
+			}
+		}
+	}
+	return choices
 }
 
 // Chances returns each choice's probability under some weights.

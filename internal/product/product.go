@@ -28,11 +28,11 @@ func Read(text *visible.Page, u weburl.URL) *Page {
 	p.all = p.candidates()
 	choices := p.choices(p.all)
 	chances := Chances(choices, trained())
-	for i := range p.all {
-		p.all[i].chance = chances[i]
+	for i, choice := range choices[:len(choices)-1] {
+		choice.amount.chance = chances[i]
 	}
-	if best, chance := Best(choices, chances); best >= 0 && p.all[best].value > 0 && !p.inTile(p.all[best].Node) {
-		p.best, p.chance = &p.all[best], chance
+	if best, chance := Best(choices, chances); best >= 0 {
+		p.best, p.chance = choices[best].amount, chance
 	}
 	return p
 }

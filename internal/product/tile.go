@@ -15,7 +15,7 @@ func (l *layout) inTile(n int) bool {
 	for ; !l.Contains(n, l.title) && l.Nodes[n].End-l.Nodes[n].Start <= maxTile; n = l.Nodes[n].Parent {
 		facts := l.facts(n)
 		if !facts.tileKnown {
-			facts.tileKnown, facts.isTile = true, l.hasLikeSibling(n) && l.holdsLink(n)
+			facts.tileKnown, facts.isTile = true, l.isOneOfRow(n) && l.holdsLink(n)
 		}
 		if facts.isTile {
 			return true
@@ -24,18 +24,44 @@ func (l *layout) inTile(n int) bool {
 	return false
 }
 
-func (l *layout) hasLikeSibling(n int) bool {
-	parent, previous := l.Nodes[n].Parent, n-1
-	for previous > parent && l.Nodes[previous].Parent != parent {
-		previous = l.Nodes[previous].Parent
+// isOneOfRow reports that a box has a like one beside it, or two if nothing names it a part of a list.
+func (l *layout) isOneOfRow(n int) bool {
+	parent, missing := l.Nodes[n].Parent, 2
+	if (l.facts(n).own|l.facts(parent).own)&(tile|related) != 0 {
+		missing = 1
 	}
-	for _, sibling := range [...]int{previous, l.Nodes[n].Next} {
-		if sibling != parent && l.Contains(parent, sibling) && l.Nodes[sibling].Tag == l.Nodes[n].Tag && len(l.AmountsIn(sibling)) > 0 &&
-			l.facts(sibling).path == l.facts(n).path && l.holdsLink(sibling) {
-			return true
+	previous := func(n int) int {
+		for n--; n > parent && l.Nodes[n].Parent != parent; {
+			n = l.Nodes[n].Parent
+		}
+		return n
+	}
+	for _, step := range []func(int) int{previous, func(n int) int { return l.Nodes[n].Next }} {
+		for at := step(n); missing > 0 && at != parent && l.Contains(parent, at) && l.areAlike(n, at) && l.holdsLink(at); at = step(at) {
+			missing--
 		}
 	}
-	return false
+	return missing == 0
+}
+
+// areAlike compares two boxes by name, and unless that says enough, by size and by how they begin.
+func (l *layout) areAlike(a, b int) bool {
+	sizeA, sizeB := l.Nodes[a].Next-a, l.Nodes[b].Next-b
+	if l.Nodes[a].Tag != l.Nodes[b].Tag || len(l.AmountsIn(b)) == 0 || l.facts(a).path != l.facts(b).path {
+		return false
+	}
+	if l.Names(a) != " " && l.Names(a) == l.Names(b) && l.facts(a).own&(tile|related) != 0 {
+		return true
+	}
+	return max(sizeA, sizeB) <= 2*min(sizeA, sizeB) && l.opening(a) == l.opening(b)
+}
+
+// opening returns the tags of a box's first few nodes.
+func (l *layout) opening(n int) (tags [4]atom.Atom) {
+	for i := range min(len(tags), l.Nodes[n].Next-n) {
+		tags[i] = l.Nodes[n+i].Tag
+	}
+	return tags
 }
 
 // holdsLink reports a link to another page around a node's name or picture, unlike "plus shipping".

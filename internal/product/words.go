@@ -82,6 +82,7 @@ var textSenses = senses(map[sense]string{
 	perUnit:    "kg g l ml liter litre litro m oz lb count grundpreis einzelpreis stk",
 	instalment: "mo month months monthly payments installments instalments financing finance apr interest monat monate monatlich mtl raten rate finanzierung mois fois mensualités mese mesi mes cuotas",
 	extra:      "warranty protection insurance gift add deposit fee value worth total subtotal garantie pfand gebühr wert gesamt éco dont frais garanzia totale used gebraucht occasion usato",
+	opinion:    "rating ratings stars review reviews bewertung bewertungen sterne avis étoiles recensioni stelle",
 	lowest:     "from starting starts ab partir partire da desde vanaf",
 	tax:        "incl inc inkl ttc inclusa incluso incluido",
 	untaxed:    "excl ex exkl netto ht esclusa",
@@ -108,7 +109,8 @@ var buyPhrases = []string{
 	"to cart", "to bag", "to basket", "to trolley", "to shopping", "to my ", "buy now", "buy it now", "order now", "pre-order", "sold out", "out of stock", "notify me",
 	"in den warenkorb", "zum warenkorb hinzu", "in den einkauf", "in die tasche", "kaufen", "jetzt bestellen", "ausverkauft",
 	"au panier", "acheter", "achète", "épuisé", "al carrello", "nel carrello", "acquista", "compra", "esaurito",
-	"a la cesta", "al carrito", "in winkel", "sepete ekle", "do koszyka",
+	"a la cesta", "al carrito", "in winkel", "sepete ekle", "do koszyka", "cómpralo", "ao carrinho", "do košík", "in cos", "în coș", "kosárba", "varukorg",
+	"i kurv", "ostoskoriin", "ostukorvi", "в корзину", "купить", "купити", "購買", "购买", "カートに",
 }
 
 func senses(wordsBySense map[sense]string) map[string]sense {

@@ -97,11 +97,20 @@ func readGzip(path string) ([]byte, error) {
 	return io.ReadAll(r)
 }
 
-// WithoutMarkup returns a page in which no reader finds JSON-LD, Microdata,
-// RDFa or Open Graph, since the words that introduce them are spoilt.
-func WithoutMarkup(page []byte) []byte {
-	for _, word := range []string{"itemprop", "itemProp", "itemscope", "itemScope", "typeof=", "property=", "application/ld", ":price:"} {
-		page = bytes.ReplaceAll(page, []byte(word), []byte("x"+word[1:len(word)-2]+"x"+word[len(word)-1:]))
+// WithoutMarkup returns a page without its JSON-LD, in which no reader finds
+// Microdata, RDFa or Open Graph, since their attributes are misspelt.
+func WithoutMarkup(page []byte) (stripped []byte) {
+	for found := true; found; {
+		var before []byte
+		before, page, found = bytes.Cut(page, []byte("application/ld"))
+		stripped = append(stripped, before...)
+		if tag := bytes.LastIndexByte(stripped, '<'); found && tag >= 0 && bytes.HasPrefix(stripped[tag:], []byte("<script")) && !bytes.Contains(stripped[tag:], []byte(">")) {
+			stripped = stripped[:tag]
+			_, page, _ = bytes.Cut(page, []byte("</script>"))
+		}
 	}
-	return page
+	for _, word := range []string{"itemprop", "itemProp", "itemscope", "itemScope", "typeof=", "property=", ":price:"} {
+		stripped = bytes.ReplaceAll(stripped, []byte(word), []byte(word[:2]+"x"+word[2:]))
+	}
+	return stripped
 }

@@ -82,7 +82,7 @@ func readShops(data string) (examples []example, err error) {
 	for _, page := range pages {
 		weight := 1 / math.Sqrt(perSite[page.Site])
 		body := shareddata.WithoutMarkup(page.Body)
-		examples = append(examples, newExample(page.File, page.Site, unnamed, read(withoutNames(body)), page.Prices, weight/3))
+		examples = append(examples, newExample(page.File+" without names", page.Site, unnamed, read(withoutNames(body)), page.Prices, weight/3))
 		p := read(body)
 		examples = append(examples, newExample(page.File, page.Site, shop, p, page.Prices, weight))
 		p.Amounts = withoutPrice(p.Amounts, page.Prices)

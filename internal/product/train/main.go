@@ -124,7 +124,7 @@ func (t *tally) add(examples []example, weights []float64, listMisses bool) {
 		}
 		if slices.Contains(e.right, got) && got != "" {
 			count.right++
-		} else if listMisses && e.kind < emptied && !slices.Contains(e.right, got) {
+		} else if listMisses && e.kind != emptied && !slices.Contains(e.right, got) {
 			fmt.Printf("%s: want %q, got %q (%.2f)\n", e.name, e.right, got, chance)
 		}
 	}
