@@ -38,8 +38,8 @@ var (
 		billedWord: "billed paid payable charged invoiced billing payment abgerechnet abrechnung zahlung zahlbar zahlweise bezahlt verrechnet " +
 			"facturé facturés facturée facturation paiement payé fatturato fatturati fatturazione pagamento addebito",
 		vatWord:    "vat tax taxes gst mwst ust mehrwertsteuer tva iva btw",
-		included:   "incl inc included including includes inclusive inkl inklusive inbegriffen compris comprise comprises inclus incluse incluses inclusa incluso compresa incluido",
-		excluded:   "excl ex excluded excluding exclusive plus + exkl exklusive zzgl zuzüglich ohne hors non esclusa escluso più",
+		included:   "incl inc include included including includes inclusive inkl inklusive inbegriffen compris comprise comprises inclus incluse incluses inclusa incluso compresa incluido",
+		excluded:   "excl ex exclude excludes excluded excluding exclusive plus + exkl exklusive zzgl zuzüglich ohne hors non esclusa escluso più",
 		firstWord:  "first initial erste ersten erster erstes premier première premiers premières primo prima primi prime primer primeros eerste",
 		duringWord: "for during für während pendant durant pour per durante",
 		ordinalEnd: ". st nd rd th e er re ère ème eme ° º",

@@ -21,6 +21,7 @@ type card struct {
 	nameLine      int    // or -1
 	second        string // the next best name
 	weak          bool   // the name is a makeshift
+	banner        bool   // it may only advertise another card
 	heading       int    // the line that it stands under, or -1
 	repeated      bool   // its neighbour is built like it
 
@@ -56,6 +57,9 @@ func (f *finder) continues(c *card, p *price) bool {
 	if p.label != "" || p.line-last.line > mostBetween || c.cell != f.cellAround(p.Node) || c.first().label != "" && p.line != last.line && !f.standsOut(c.first()) {
 		return false
 	}
+	if c.cell != nil && c.cell.labelBeside(f, p.line) >= 0 {
+		return false
+	}
 	for i := last.line + 1; i < p.line; i++ {
 		if !f.qualifies(i) || f.is(i, heading) && !f.is(i, priceClass) && f.gist(i).first&per == 0 {
 			return false
@@ -75,7 +79,7 @@ func (f *finder) continues(c *card, p *price) bool {
 // qualifies reports a line that belongs to a price beside it, and names nothing.
 func (f *finder) qualifies(i int) bool {
 	l := &f.lines[i]
-	if l.priced || l.end-l.start > maxLabel {
+	if l.priced || l.end-l.start > maxLabel || isPlainName(f.text(i)) {
 		return false
 	}
 	g := f.gist(i)

@@ -9,6 +9,9 @@ import (
 // A grid is read up to this many rows and columns.
 const maxRows, maxColumns = 400, 16
 
+// maxCellLines is how many lines a cell of a price table has at most.
+const maxCellLines = 10
+
 // grid is a table, or blocks that are laid out as one.
 type grid struct {
 	node     int
@@ -61,8 +64,7 @@ func (f *finder) readTable(table int) {
 }
 
 // addGrid lays out rows of nodes. A cell with many lines is a box of the page's layout, and no part of it.
-func (f *finder) addGrid(node int, rows [][]int) {
-	const mostLines = 10
+func (f *finder) addGrid(node int, rows [][]int) *grid {
 	g := &grid{node: node, rows: make([][]*cell, len(rows))}
 	for r, nodes := range rows {
 		column := 0
@@ -74,7 +76,7 @@ func (f *finder) addGrid(node int, rows [][]int) {
 				break
 			}
 			c := &cell{grid: g, node: n, row: r, column: column, lines: f.linesOf(n)}
-			if c.lines.len() <= mostLines {
+			if c.lines.len() <= maxCellLines {
 				f.cells[n] = c
 			}
 			width, height := f.page.Spans(n)
@@ -90,6 +92,7 @@ func (f *finder) addGrid(node int, rows [][]int) {
 			column = end
 		}
 	}
+	return g
 }
 
 // findBlockGrids finds tables that are made of other elements: a row of short
@@ -103,18 +106,35 @@ func (f *finder) findBlockGrids(prices []*price) {
 		}
 		row := f.page.Common(a.Node, b.Node)
 		parent := f.page.Nodes[row].Parent
-		if parent < 0 || tried[parent] {
+		if parent < 0 || tried[parent] || tried[row] || !f.namesNothing(f.childOf(row, a.Node)) || !f.namesNothing(f.childOf(row, b.Node)) {
 			continue
 		}
-		tried[parent] = true
-		if cells := f.shortChildren(row); len(cells) >= 2 && f.namesNothing(f.childOf(row, a.Node)) && f.namesNothing(f.childOf(row, b.Node)) {
+		tried[row] = true
+		if cells := f.shortChildren(row, maxRows); !f.readRowlessGrid(row, cells) && len(cells) >= 2 && len(cells) <= maxColumns {
+			tried[parent] = true
 			f.readBlockGrid(row, len(cells))
 		}
 	}
 }
 
+// readRowlessGrid reads cells that a style sheet wraps into rows: titles, and
+// then twice or more a label with the same number of prices.
+func (f *finder) readRowlessGrid(node int, cells []int) bool {
+	priced := func(n int) bool { return len(f.page.AmountsIn(n)) > 0 }
+	first := slices.IndexFunc(cells, priced)
+	width := 1 + slices.IndexFunc(cells[max(first, 0):], func(n int) bool { return !priced(n) })
+	if width < 3 || first != width && first != width+1 || (len(cells)-first+1)%width != 0 || len(cells)-first < width || !f.alike(cells[0], cells[first-1]) {
+		return false
+	}
+	f.addFlushGrid(node, slices.AppendSeq([][]int{cells[:first-1]}, slices.Chunk(cells[first-1:], width)))
+	return true
+}
+
 func (f *finder) namesNothing(n int) bool {
 	lines := f.linesOf(n)
+	if lines.len() > maxCellLines {
+		return false
+	}
 	for i := lines.first; i < lines.end; i++ {
 		if !f.lines[i].priced && !f.qualifies(i) && !f.gist(i).has(action) {
 			return false
@@ -124,7 +144,7 @@ func (f *finder) namesNothing(n int) bool {
 }
 
 // shortChildren returns the children of a node that is, or wraps, a row.
-func (f *finder) shortChildren(n int) (cells []int) {
+func (f *finder) shortChildren(n, most int) (cells []int) {
 	const mostLines = 4
 	p := f.page
 	for n+1 < p.Nodes[n].Next && p.Nodes[n+1].Next == p.Nodes[n].Next {
@@ -136,7 +156,7 @@ func (f *finder) shortChildren(n int) (cells []int) {
 		if node.Start == node.End {
 			continue
 		}
-		if len(cells) == maxColumns || f.linesOf(child).len() > mostLines || node.Start > at+1 {
+		if len(cells) == most || f.linesOf(child).len() > mostLines || node.Start > at+1 {
 			return nil
 		}
 		cells, at = append(cells, child), node.End
@@ -149,7 +169,7 @@ func (f *finder) readBlockGrid(priceRow, width int) {
 	parent := p.Nodes[priceRow].Parent
 	var rows [][]int
 	for row := range p.Children(parent) {
-		cells := f.shortChildren(row)
+		cells := f.shortChildren(row, maxColumns)
 		if len(rows) < maxRows && len(cells) >= 2 && (len(cells) == width || len(cells) == width+1 || len(rows) == 0 && len(cells) == width-1) {
 			rows = append(rows, cells)
 		}
@@ -157,18 +177,20 @@ func (f *finder) readBlockGrid(priceRow, width int) {
 	hasAmounts := func(cells []int) bool { return len(p.AmountsIn(p.Nodes[cells[0]].Parent)) > 0 }
 	if len(rows) > 0 && hasAmounts(rows[0]) && p.Nodes[parent].Start > 1 { // the titles may have a block of their own
 		above := p.NodeAt(p.Nodes[parent].Start - 2)
-		titles := f.shortChildren(f.childOf(p.Common(above, parent), above))
+		titles := f.shortChildren(f.childOf(p.Common(above, parent), above), maxColumns)
 		if len(titles) >= max(2, width-1) && len(titles) <= width && !p.Contains(above, parent) {
 			rows = slices.Insert(rows, 0, titles)
 		}
 	}
-	if len(rows) < 2 || hasAmounts(rows[0]) {
-		return
+	if len(rows) >= 2 && !hasAmounts(rows[0]) {
+		f.addFlushGrid(parent, rows)
 	}
-	// A blank corner is no node, so short rows are set flush right.
+}
+
+// addFlushGrid sets short rows flush right, since a blank corner is no node.
+func (f *finder) addFlushGrid(node int, rows [][]int) {
 	widest := len(slices.MaxFunc(rows, func(a, b []int) int { return len(a) - len(b) }))
-	f.addGrid(parent, rows)
-	g := f.cells[rows[0][0]].grid
+	g := f.addGrid(node, rows)
 	for r, row := range g.rows {
 		if lack := widest - len(row); lack > 0 {
 			for _, c := range row {
@@ -192,6 +214,19 @@ func (f *finder) textOf(c *cell) string {
 		return ""
 	}
 	return oneLine(f.page.TextOf(c.node))
+}
+
+// labelBeside returns the line that stands beside one of a cell's lines, where
+// a row holds a list of labels and a list of prices. Otherwise it returns -1.
+func (c *cell) labelBeside(f *finder, i int) int {
+	labels := c.grid.at(c.row, 0)
+	if labels == nil || labels == c || c.lines.len() < 2 || labels.lines.len() != c.lines.len() || f.is(labels.lines.first, bold|heading) && !f.is(labels.lines.first+1, bold|heading) {
+		return -1
+	}
+	if !f.lines[c.lines.end-1].priced || !f.lines[c.lines.end-2].priced || f.gist(c.lines.end-1).has(timeUnit|adverb) {
+		return -1
+	}
+	return labels.lines.first + i - c.lines.first
 }
 
 // titles returns the texts that say what a cell's number is: its column's title, its row's and the corner's.

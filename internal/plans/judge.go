@@ -20,11 +20,17 @@ func (f *finder) path() string {
 	return address.Path
 }
 
-// isArticle recognises a post by the folder that it lies in.
+// isArticle recognises a post, a job offer or a basket by its address.
 func (f *finder) isArticle() bool {
 	folders := strings.Split(strings.ToLower(strings.Trim(f.path(), "/")), "/")
-	return slices.ContainsFunc(folders[:len(folders)-1], func(folder string) bool { return lexicon[folder]&article != 0 }) &&
-		gistOf(folders[len(folders)-1]).specific > 0
+	last := len(folders) - 1
+	for k, folder := range folders {
+		dated := len(folder) == 4 && strings.HasPrefix(folder, "20") && k+1 < last && len(folders[k+1]) == 2 && isDigit(folders[k+1][0])
+		if (dated || lexicon[folder]&article != 0 && k < last) && gistOf(folders[last]).specific > 0 || lexicon[folder]&unsold != 0 && !announcesPrices(gistOf(folders[last])) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *finder) callsItselfPricePage() bool {
@@ -45,22 +51,28 @@ func announcesPrices(title gist) bool { return title.has(priceNoun|selling) && t
 // judge keeps the cards that are on offer, and says how sure that is.
 func (f *finder) judge(cards []*card) ([]*card, Confidence) {
 	announced := map[*card]bool{}
-	tiles, sure := 0, 0
+	tiles, sure, subscriptions := 0, 0, 0
 	for _, c := range cards {
 		recurs := f.recurs(c)
 		announced[c] = f.isAnnounced(c) || recurs && !c.weak && (c.repeated || c.cell != nil) || gistOf(c.name+" "+c.variant).has(audience) && !c.first().prose && f.zone(c.node)&shelf == 0
+		if recurs {
+			subscriptions++
+		}
 		if !recurs && f.isTile(c) {
 			tiles++
 		} else if announced[c] && !c.weak && (recurs || f.zone(c.first().Node)&shelf == 0) {
 			sure++
 		}
 	}
+	recurring := 2*subscriptions > len(cards)
 	switch {
-	case f.cued && 2*tiles <= len(cards) && (sure > 0 || !f.hasBasket()):
+	case f.cued && 2*tiles <= len(cards) && (announcesPrices(gistOf(f.path())) || len(cards) > 1 && (recurring || !f.hasBasket())):
 		return cards, Sure
 	case f.cued:
 		return cards, Possible
-	case f.isMostlyProse() && !slices.ContainsFunc(cards, func(c *card) bool { return announced[c] && (f.hasAction(c) || f.zone(c.node)&pricing != 0 || f.isAnnounced(c)) }):
+	case f.isMostlyProse() && !slices.ContainsFunc(cards, func(c *card) bool {
+		return announced[c] && (f.hasAction(c) || f.zone(c.node)&pricing != 0 || f.isAnnounced(c))
+	}):
 		return nil, None
 	}
 	// Where nothing speaks of prices, only boxes that ask for an order count.
@@ -72,7 +84,7 @@ func (f *finder) judge(cards []*card) ([]*card, Confidence) {
 		}
 		return (c.weak || !c.repeated && c.cell == nil || sure > 0 && !f.hasAction(c) || !f.hasAction(c) && !f.isPriceList(c, len(cards))) && (section <= 0 || f.page.Nodes[c.node].Parent != section)
 	})
-	if sure >= 2 && 2*tiles <= len(cards) && (!f.hasBasket() || 2*sure > len(cards) && slices.ContainsFunc(cards, f.recurs)) {
+	if sure >= 2 && 2*tiles <= len(cards) && 2*sure > len(cards) && (recurring || !f.hasBasket()) {
 		return cards, Sure
 	}
 	return cards, Possible
@@ -91,9 +103,10 @@ func (f *finder) isAnnounced(c *card) bool {
 	return c.nameLine >= 0 && announcesPrices(f.gist(c.nameLine)) && !c.first().prose
 }
 
-// isPriceList reports one of several rows that the page's classes call prices.
+// isPriceList reports one of several rows that a class calls prices, or of boxes with a heading, a price and details.
 func (f *finder) isPriceList(c *card, cards int) bool {
-	return cards >= 2 && f.is(c.first().line, priceClass)
+	p := c.first()
+	return cards >= 2 && (f.is(p.line, priceClass) || p.label == "" && c.nameLine >= 0 && c.nameLine < p.line && f.is(c.nameLine, heading) && c.lines.end > c.block.end)
 }
 
 func (f *finder) recurs(c *card) bool {

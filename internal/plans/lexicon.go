@@ -1,6 +1,7 @@
 package plans
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/offer"
@@ -41,9 +42,11 @@ const (
 	yearly                      // "Jahreskarte"
 	monthly                     // "Monatsabo"
 	addOn                       // "zusätzlich"
+	proviso                     // "nur": opens a condition
+	unsold                      // "jobs": a page whose amounts are no prices
 
 	// qualifying words may all stand beside a price without naming it.
-	qualifying = filler | leadIn | per | timeUnit | adverb | billing | currency | priceNoun | former | later | restating | numeral
+	qualifying = filler | leadIn | per | timeUnit | adverb | billing | currency | priceNoun | former | later | restating | every | numeral
 )
 
 // The words of German, French, Italian and English, and a few of Dutch and Spanish.
@@ -54,8 +57,8 @@ var wordsBySense = map[sense]string{
 		ca approx environ circa first erste ersten erstes premier première premiers primo primi während pendant aktion aktionspreis promo`,
 	per: "per pro par je each every x por ogni",
 	billing: `billed billing paid pay payable payment charged upfront zahlung zahlbar zahlweise abgerechnet abrechnung facturé facturés facturation paiement payé
-		fatturato fatturati fatturazione pagamento vat tax taxes mwst mwhst ust mehrwertsteuer tva iva btw ht ttc htva net netto brutto gesetzl
-		incl including included inkl inklusive inclusa incluse inclus comprise compresa excl ex excluding exkl exklusive zzgl plus hors esclusa ohne
+		fatturato fatturati fatturazione pagamento vat tax taxes mwst mwhst ust mehrwertsteuer tva iva btw ht ttc htva netto brutto gesetzl
+		incl including included exclude inkl inklusive inclusa incluse inclus comprise compresa excl ex excluding exkl exklusive zzgl plus hors esclusa ohne
 		once one time off onetime einmalig einmalige einmalzahlung unique una tantum unico forever pp pers person personne persona user users seat nutzer benutzer utilisateur utente`,
 	currency: "chf fr sfr franken francs franchi eur euro euros usd gbp cad aud",
 	priceNoun: `price prices pricing cost costs rate rates fee fees amount preis preise kosten tarif tarife gebühr gebühren betrag grundgebühr grundpreis
@@ -91,12 +94,15 @@ var wordsBySense = map[sense]string{
 	denial: "no without kein keine keinen ohne sans aucun aucune pas senza nessun nessuna",
 	rubric: `features includes included include benefits details overview leistungen enthalten inklusive inbegriffen vorteile funktionen übersicht überblick inclus comprend
 		avantages fonctionnalités détails incluso caratteristiche vantaggi dettagli faq our unsere unser nos notre nostri nostre öffnungszeiten horaires orari info infos informationen list liste`,
-	purpose: "for ideal perfect great best everything für perfekt alles pour idéal idéale parfait tout per ideale perfetto tutto",
-	every:   "all alle sämtliche tous toutes tutti tutte",
-	article: "blog blogs news article articles artikel post posts magazin magazine ratgeber actualites actualités actualite notizie articolo presse press wiki forum stories",
-	yearly:  "annual yearly annuel annuelle annuels annuale annuali annua annuo",
-	monthly: "monthly mensuel mensuelle mensuels mensile mensili",
-	addOn:   "additional extra weitere weiterer weiteres zusätzlich zusätzliche zusätzlicher supplémentaire supplémentaires aggiuntivo aggiuntiva aggiuntivi",
+	purpose:  "for ideal perfect great best everything für perfekt alles pour idéal idéale parfait tout per ideale perfetto tutto",
+	every:    "all alle sämtliche tous toutes tutti tutte",
+	article:  "blog blogs news article articles artikel post posts magazin magazine ratgeber actualites actualités actualite notizie articolo presse press wiki forum stories",
+	unsold:   "jobs job careers career karriere stellen emploi emplois lavoro concours wettbewerb gewinnspiel concorso contest checkout cart warenkorb panier carrello",
+	proviso:  "only nur seulement uniquement réservé solo soltanto riservato requires voraussetzung gültig valable valido valid",
+	timeUnit: "night nights nacht nächte nuit nuits notte notti journée giornata",
+	yearly:   "jährlich jahrespreis jahresgebühr annual yearly annuel annuelle annuels annuale annuali annua annuo",
+	monthly:  "monatlich mtl monatspreis monatsgebühr monthly mensuel mensuelle mensuels mensile mensili",
+	addOn:    "additional extra weitere weiterer weiteres zusätzlich zusätzliche zusätzlicher supplémentaire supplémentaires aggiuntivo aggiuntiva aggiuntivi",
 }
 
 // affix gives a sense to the compounds of German.
@@ -113,7 +119,7 @@ var (
 	}
 	suffixes = []affix{
 		{"preise", selling}, {"tarife", selling}, {"beiträge", selling}, {"gebühren", selling}, {"abos", selling}, {"karten", selling}, {"tickets", selling}, {"eintritte", selling},
-		{"laufzeit", contract}, {"rabatt", saving},
+		{"laufzeit", contract}, {"rabatt", saving}, {"guthaben", saving}, {"bonus", saving},
 	}
 	lexicon = newLexicon()
 )
@@ -130,8 +136,9 @@ func newLexicon() map[string]sense {
 	}
 	units, adverbs := offer.TimeWords()
 	add(timeUnit, units)
-	add(adverb, adverbs)
-	add(adverb, []string{"annuels", "mensuels", "annuali", "annua", "monatliche", "monatlicher", "jährliche", "jährlicher", "annualmente"})
+	// A noun such as "Jahresbeitrag" is a name too.
+	add(adverb, slices.DeleteFunc(adverbs, func(word string) bool { return strings.HasPrefix(word, "jahres") || strings.HasPrefix(word, "monats") }))
+	add(adverb, []string{"annuels", "mensuels", "annuali"})
 	return senses
 }
 

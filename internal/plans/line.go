@@ -81,7 +81,7 @@ func (f *finder) inlineCuts() (cuts []int) {
 		if node.Next-parent < 3 || p.Heading(parent) > 0 || parent > 0 && p.Heading(node.Parent) > 0 {
 			continue
 		}
-		kept, at := len(cuts), node.Start
+		kept, at, afterLink := len(cuts), node.Start, false
 		for child := range p.Children(parent) {
 			c := &p.Nodes[child]
 			if c.Start == c.End {
@@ -90,10 +90,10 @@ func (f *finder) inlineCuts() (cuts []int) {
 			if c.Start > at+1 {
 				break
 			}
-			if at > node.Start && p.Text[c.Start-1] != '\n' && standsApart(p.Text[:at], p.Text[c.Start:c.End]) {
+			if at > node.Start && p.Text[c.Start-1] != '\n' && (afterLink && c.End-c.Start > 3 || standsApart(p.Text[:at], p.Text[c.Start:c.End])) {
 				cuts = append(cuts, c.Start)
 			}
-			at = c.End
+			at, afterLink = c.End, c.Tag == atom.A
 		}
 		if at < node.End {
 			cuts = cuts[:kept]

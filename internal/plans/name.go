@@ -95,10 +95,10 @@ func (f *finder) isAction(c *card, i int) bool {
 
 // nameWithin looks for a card's name among its own lines, and returns its score.
 func (f *finder) nameWithin(c *card) (best float64) {
-	var actions string
+	actions := "\n" // a button such as "Choose Pro" repeats the name
 	for i := c.lines.first; i < c.lines.end; i++ {
 		if f.lines[i].end-f.lines[i].start <= maxName && f.isAction(c, i) {
-			actions += " " + strings.ToLower(f.text(i)) + " "
+			actions += " " + strings.ToLower(f.text(i)) + " \n"
 		}
 	}
 	second, opened := 0.0, false
@@ -115,7 +115,7 @@ func (f *finder) nameWithin(c *card) (best float64) {
 			score -= f.remoteness(c, i)
 		}
 		name := f.nameOf(i)
-		if lower := strings.ToLower(name); f.gist(i).naming > 0 && (strings.Contains(actions, " "+lower+" ") || strings.Contains(actions, " "+lower+"-")) {
+		if lower := strings.ToLower(name); f.gist(i).naming > 0 && !strings.Contains(actions, "\n "+lower+" \n") && (strings.Contains(actions, " "+lower+" ") || strings.Contains(actions, " "+lower+"-")) {
 			score += 4
 		}
 		switch {
@@ -184,8 +184,15 @@ func (f *finder) sharesHeading(c, after *card) bool {
 
 // name finds what a card outside a table is called.
 func (f *finder) name(c, before, after *card) {
-	if label := c.first().label; label != "" {
-		c.name, c.nameLine = label, c.first().line
+	if p := c.first(); p.label != "" {
+		if p.of == "" && c.repeated && !f.standsOut(p) && f.nameWithin(c) >= good && c.nameLine < p.line && f.is(c.nameLine, heading|titled) {
+			c.variant = p.label
+			return
+		}
+		c.name, c.nameLine, c.second = p.label, p.line, ""
+		if p.of != "" {
+			c.name, c.variant = p.of, p.label
+		}
 		return
 	}
 	score := f.nameWithin(c)
@@ -231,6 +238,10 @@ func (f *finder) place(c *card) {
 		}
 		c.heading = f.headingOver(at)
 	}
+	// A banner repeats a price that the page lists elsewhere.
+	if i := c.nameLine; i >= 0 && !c.repeated && c.cell == nil && (isSentence(f.text(i)) || f.gist(i).has(pitch) || gistOf(c.first().lead).has(leadIn) || f.rank(i) == 1) {
+		c.banner = true
+	}
 	subject := f.subject(c.heading)
 	boxed := c.nameLine >= 0 && c.cell == nil && (f.is(c.nameLine, heading|titled) || c.lines.len()-c.block.len() > 3)
 	switch {
@@ -239,7 +250,7 @@ func (f *finder) place(c *card) {
 		if subject == "" && c.heading >= 0 && !isSentence(f.text(c.heading)) && f.gist(c.heading).has(selling|priceNoun) {
 			c.name = f.nameOf(c.heading)
 		}
-	case subject == "" || c.weak || strings.EqualFold(subject, c.name):
+	case subject == "" || c.weak || strings.Contains(strings.ToLower(c.name), strings.ToLower(subject)):
 	case gistOf(c.name).isVariant() && !boxed:
 		c.name, c.variant = subject, joined(", ", c.name, c.variant)
 	case !boxed && (c.cell == nil || !c.cell.grid.byColumn) || gistOf(c.name).isVariant():

@@ -196,7 +196,7 @@ func (f *finder) footnotesOf(c *card) (facts []fact) {
 		lines := f.footnotes[mark]
 		if k, _ := slices.BinarySearch(lines, c.block.end); k < len(lines) && len(f.text(lines[k])) <= maxTerm {
 			for sentence := range sentences(strings.TrimLeft(f.text(lines[k])[len(mark):], ") ")) {
-				facts = append(facts, fact{text: sentence})
+				facts = append(facts, fact{offer.PriceCondition, sentence})
 			}
 		}
 	}

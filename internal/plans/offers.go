@@ -25,7 +25,6 @@ func (f *finder) offersOf(cards []*card) []offer.Offer {
 	if len(cards) == 0 {
 		return nil
 	}
-	f.decimalMark, f.phrases = f.page.DecimalMark(), map[string]offer.Phrase{}
 	notes := f.findNotes(cards)
 	var readings []*reading
 	for _, c := range cards {
@@ -73,7 +72,10 @@ func (f *finder) readPrice(c *card, p *price) offer.Phrase {
 	// The amount is known, and is put to the reader in a spelling that has one reading.
 	amount := strings.Replace(p.Value, ".", cmp.Or(f.decimalMark, "."), 1) + " " + cmp.Or(p.Currency, "$")
 	lead = strings.TrimLeft(lead, " .…:,;|·•–—-/")
-	tail := strings.TrimPrefix(strings.TrimPrefix(p.tail, ".-"), ".–")
+	for _, or := range [...]string{"or ", "oder ", "ou ", "o ", "oppure "} {
+		lead = strings.TrimPrefix(lead, or)
+	}
+	tail := p.tail
 	for _, a := range f.lines[p.line].amounts {
 		if a.Start >= p.End && f.isStruck(a) {
 			tail = strings.Replace(tail, f.page.Text[a.Start:a.End], "", 1)
@@ -90,6 +92,9 @@ func (f *finder) readPrice(c *card, p *price) offer.Phrase {
 	phrase.Currency, phrase.Text = p.Currency, f.text(p.line)
 	if p.Ambiguous && !f.languageSettles(p) {
 		phrase.Doubt = offer.AmbiguousAmount
+	}
+	if phrase.Period == month && phrase.Billed == "" && gistOf(lead+" "+tail).has(yearly) { // "with the annual plan"
+		phrase.Billed = year
 	}
 	if high := f.upperBound(p); high != "" {
 		phrase.FromPrice, phrase.HighPrice = true, high
@@ -174,12 +179,12 @@ func withoutCopies(readings []*reading) []*reading {
 	}
 	named, seen := map[charge]bool{}, map[plan][]*reading{}
 	for _, r := range readings {
-		if !r.card.weak {
+		if !r.card.weak && !r.card.banner {
 			named[charge{r.Price, r.Period}], named[charge{r.Price, ""}] = true, true
 		}
 	}
 	return slices.DeleteFunc(readings, func(r *reading) bool {
-		if r.card.weak && r.card.cell == nil && named[charge{r.Price, r.Period}] {
+		if (r.card.weak || r.card.banner) && r.card.cell == nil && named[charge{r.Price, r.Period}] {
 			return true
 		}
 		key := plan{strings.ToLower(r.card.name), strings.ToLower(r.card.variant), r.Price}
@@ -208,5 +213,6 @@ func (f *finder) offerOf(r *reading) offer.Offer {
 		}
 		o.Terms[name] = cmp.Or(o.Terms[name], value)
 	}
+	o.Doubt = cmp.Or(o.Doubt, o.OwnDoubt())
 	return o
 }

@@ -50,7 +50,7 @@ type finder struct {
 	decimalMark string
 	phrases     map[string]offer.Phrase
 	footnotes   map[string][]int // the lines that open with each mark
-	toggle      *bool // see hasToggle
+	toggle      *bool            // see hasToggle
 }
 
 // Find reads the plans or tickets of the page at pageURL.
@@ -60,6 +60,7 @@ func Find(page *visible.Page, pageURL string) Result {
 		return Result{}
 	}
 	f.cued, f.zones, f.cells = f.callsItselfPricePage(), make([]zone, len(page.Nodes)), map[int]*cell{}
+	f.decimalMark, f.phrases = page.DecimalMark(), map[string]offer.Phrase{}
 	f.splitLines()
 	prices := f.withoutProse(f.findPrices())
 	if len(prices) == 0 {
@@ -176,6 +177,9 @@ func (f *finder) isListed(c *card) bool {
 		return false
 	}
 	lines := f.linesOf(item)
+	if f.linesOf(f.page.Nodes[item].Parent).first+3 <= lines.first && lines.len() == 1 { // far down a list of features
+		return true
+	}
 	return lines.len() <= 3 && (f.page.Nodes[item].Tag == atom.Dd || lines.first < c.first().line && !f.qualifies(lines.first))
 }
 

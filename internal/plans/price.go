@@ -1,6 +1,8 @@
 package plans
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -18,6 +20,7 @@ type price struct {
 	// lead and tail are the clause's words before and after the amount, without the label.
 	lead, tail string
 	label      string // what the clause says is sold
+	of         string // what the label is a variant of, by an earlier clause
 	prose      bool   // it stands in a sentence
 	added      bool   // it follows a plus sign
 	beside     []int  // lines that qualify it, the nearest first
@@ -59,7 +62,7 @@ func (f *finder) pricesIn(i int) (prices []*price) {
 		}
 		cut := end
 		if k > 0 {
-			cut += clauseBreak(text[end:a.Start], last != nil && last.label == "" && gistOf(text[a.End:next]).naming > 0)
+			cut += clauseBreak(text[end:a.Start], last != nil && labelsFollow(last, text[end:a.Start], text[a.End:next]))
 		}
 		before, between := text[cut:a.Start], text[end:a.Start]
 		end = a.End
@@ -83,7 +86,25 @@ func (f *finder) pricesIn(i int) (prices []*price) {
 	for _, p := range prices {
 		f.settleLabel(p, len(prices))
 	}
+	prose := slices.ContainsFunc(prices, func(p *price) bool { return p.prose })
+	for _, p := range prices {
+		p.prose = prose
+		// "Tageskarte: Erwachsene 10 €, Kinder 5 €" and "Tageskarte 10 € (ermäßigt 6 €)"
+		if whole, part, found := strings.Cut(p.label, ": "); found && len(prices) > 1 && gistOf(part).isVariant() {
+			p.of, p.label = whole, part
+		} else if first := prices[0]; p != first && gistOf(p.label).isVariant() && (first.of != "" || !gistOf(first.label).isVariant()) {
+			p.of = cmp.Or(first.of, first.label)
+		}
+	}
 	return prices
+}
+
+// labelsFollow reports a line of the form "10 € für Erwachsene, 5 € für Kinder".
+func labelsFollow(last *price, between, after string) bool {
+	if last.label == "" {
+		return gistOf(after).naming > 0
+	}
+	return gistOf(between).first&purpose != 0 && gistOf(after).first&purpose != 0 && gistOf(after).has(audience)
 }
 
 // clauseBreak returns where, in the text between two amounts, the second one's clause starts.
@@ -135,6 +156,9 @@ func (f *finder) isPrice(i int, a visible.Amount, before, after string) bool {
 	if g := gistOf(before); g.has(former|restating|saving) || g.has(later) && g.naming <= 1 || g.has(fee) && !g.has(denial) {
 		return false
 	}
+	if g := gistOf(before); g.numbers > 0 && g.naming <= 1 && (g.has(timeUnit) && f.phrase(before+"1 €").PriceAfter != "" || g.naming == 0 && strings.Contains(before, "=")) {
+		return false // "ab dem 7. Monat", or a sum
+	}
 	count := 0
 	for w := range wordsOf(after) {
 		if count++; count > 2 || w.is(denial|timeUnit|adverb|billing) && !strings.HasPrefix(after[w.start:], "off") && !strings.HasPrefix(after[w.start:], "einmal") ||
@@ -161,7 +185,7 @@ func (f *finder) hasRoleAbove(i int) bool {
 		pair := f.page.Common(f.node(i-1), f.node(i))
 		return f.linesOf(pair).len() <= 3 || g.naming == 0 || f.within(f.node(i), atom.Dd) >= 0
 	}
-	return g.has(saving) && g.numbers == 0 && g.words <= 2
+	return g.has(saving) && g.numbers == 0 && g.words <= 2 && !f.is(i-1, heading|titled)
 }
 
 func isScaled(after string) bool {
@@ -193,7 +217,7 @@ func splitLabel(before string) (label, lead string) {
 	end, open := 0, false
 	for w := range wordsOf(before) {
 		letter := w.end-w.start == 1 && startsUpper(before[w.start:]) // the size in "Abo M"
-		if letter || !w.is(filler|leadIn|priceNoun|costs|currency|adverb|per) && !w.unit || open && !w.is(filler|leadIn|costs) && !strings.Contains(before[end:w.start], ":") {
+		if letter || !w.is(filler|leadIn|priceNoun|costs|currency|adverb|per|former) && !w.unit || open && !w.is(filler|leadIn|costs|former) && !strings.Contains(before[end:w.start], ":") {
 			end, open = w.end, true
 		} else {
 			open = false
@@ -217,6 +241,15 @@ func (f *finder) settleLabel(p *price, pricesInLine int) {
 	label := gistOf(p.label)
 	p.prose = p.prose || label.words-label.numbers > mostLabelWords || tail.naming > mostTailWords || l.end-l.start > mostBytesEach*pricesInLine ||
 		label.has(pitch) || p.label != "" && gistOf(p.lead).senses&(costs|priceNoun) == costs
+	if answer := p.line > 0 && strings.HasSuffix(strings.TrimRight(f.text(p.line-1), " +"), "?"); answer && (l.end-l.start > maxName || label.naming > 0 && !label.isVariant() && strings.HasSuffix(f.text(p.line), ".")) {
+		p.prose = true
+	}
+	for w := range wordsOf(p.label) {
+		if p.prose && w.is(filler) && w.end < len(p.label) && w.start == 0 { // an article
+			p.label = trim(p.label[w.end:])
+		}
+		break
+	}
 	if p.label != "" && (!p.prose || !tail.has(audience)) {
 		return
 	}
@@ -228,7 +261,7 @@ func (f *finder) settleLabel(p *price, pricesInLine int) {
 		if w.is(audience) || p.label == "" && !w.is(numeral|contract|denial|fee|badge|saving) && !gistOf(between).has(timeUnit|adverb|per) && !strings.ContainsAny(between, "(/") {
 			label, _, _ := strings.Cut(p.tail[w.start:], ". ")
 			p.label, _ = splitLabel(label)
-			p.tail = between
+			p.tail, p.prose = between, p.prose || !w.is(audience) && gistOf(label).words > 5
 		}
 		return
 	}

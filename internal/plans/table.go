@@ -65,7 +65,7 @@ func (t *table) hasAmount(c *cell) bool {
 	if c == nil {
 		return false
 	}
-	for i := c.lines.first; i < min(c.lines.end, c.lines.first+10); i++ {
+	for i := c.lines.first; i < min(c.lines.end, c.lines.first+maxCellLines); i++ {
 		if l := &t.lines[i]; l.priced || len(l.amounts) > 0 && l.amounts[0].Sign != "" {
 			return true
 		}
@@ -115,7 +115,7 @@ func (t *table) rowLabel(r int) string {
 		if len(c.cards) > 0 && column+1 < len(t.rows[r]) && t.hasAmount(t.rows[r][column+1]) {
 			return ""
 		}
-		if label := t.label(c); len(c.cards) == 0 && gistOf(label).words > 0 {
+		if label := t.label(c); len(c.cards) == 0 && gistOf(label).words > 0 && (len(label) > 2 || !isDigit(label[0]) || len(t.rows[r]) < 4) {
 			return label
 		}
 	}
@@ -140,7 +140,7 @@ func (t *table) columnTitle(r, column int) string {
 // namesPrice recognises a title such as "Preis pro Monat", which says nothing of what is sold.
 func namesPrice(title string) bool {
 	g := gistOf(title)
-	return !isPlainName(title) && (g.qualifiesOnly() && g.words > g.numbers || g.has(priceNoun) && g.specific == 0 || g.has(adverb) && g.specific == 0 || g.words == 0)
+	return !isPlainName(title) && (g.qualifiesOnly() && g.words > g.numbers && (g.numbers == 0 || g.has(timeUnit|billing)) || g.has(priceNoun) && g.specific == 0 || g.has(adverb) && g.specific == 0 || g.words == 0)
 }
 
 func (t *table) hasPlansInColumns() bool {
@@ -174,7 +174,9 @@ func (t *table) isComparison() bool {
 // nameCard reports whether a cell's price is an offer, and names it if so.
 func (t *table) nameCard(card *card, c *cell) bool {
 	row, column, own := t.labels[c.row], t.columnTitle(c.row, c.column), card.first().label
-	if own == "" && c.lines.first < card.block.first {
+	if i := c.labelBeside(t.finder, card.first().line); i >= 0 {
+		row = t.nameOf(i)
+	} else if own == "" && c.lines.first < card.block.first {
 		own = t.label(&cell{lines: span{c.lines.first, card.block.first}})
 	}
 	if column == "" && t.byColumn || strings.EqualFold(own, column) {

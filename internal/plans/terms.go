@@ -26,6 +26,8 @@ func (f *finder) factsOf(c *card) []fact {
 		}
 		label, value, labelled := strings.Cut(text, ": ")
 		switch {
+		case i == c.block.end && f.gist(i).first&proviso != 0 && f.within(f.node(i), atom.Li) == f.within(c.first().Node, atom.Li):
+			facts = append(facts, fact{offer.PriceCondition, text})
 		case i+1 < c.lines.end && !f.lines[i+1].priced && i+1 != c.nameLine && f.isPair(i):
 			facts = append(facts, fact{trim(text), oneLine(f.text(i + 1))})
 			i++
@@ -62,9 +64,12 @@ func (f *finder) isPair(i int) bool {
 // addFacts reads a minimum term, fees and the like from a plan's lines, and keeps the others as they are.
 func (f *finder) addFacts(r *reading, facts []fact) {
 	for _, fact := range facts {
-		text := joined(": ", fact.label, fact.text)
-		if gistOf(fact.text).words == 0 && fact.label != "" && fact.text == "" {
+		text := fact.text
+		if text == "" {
 			continue
+		}
+		if fact.label != offer.PriceCondition {
+			text = joined(": ", fact.label, text)
 		}
 		if said, whole := f.conditionsIn(text); said != nil {
 			if r.Phrase = r.With(*said); whole {
@@ -113,6 +118,12 @@ func (f *finder) addPeriod(r *reading) {
 			}
 		}
 		r.Phrase.Currency = cmp.Or(r.Phrase.Currency, currencyIn(hint))
+	}
+	if c.heading >= 0 && fitsSign(currencyIn(f.text(c.heading)), r.Sign) {
+		r.Phrase.Currency = cmp.Or(r.Phrase.Currency, currencyIn(f.text(c.heading)))
+	}
+	if _, bracket, found := strings.Cut(c.name, "("); found && r.Period == "" && gistOf(bracket).naming == 0 && gistOf(bracket).numbers == 0 {
+		r.Period = f.phrase(trim("(" + bracket)).Period
 	}
 	if r.Period != "" || r.Once || r.Billed != "" || r.Price == zero && r.Sign == implied {
 		return

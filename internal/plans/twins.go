@@ -46,7 +46,7 @@ func (f *finder) relate(readings []*reading) []*reading {
 	// Two numbers of which a toggle shows one may share the words beside them.
 	if ratio := number(high.Price) / number(low.Price); 6 <= ratio && ratio <= 12.5 && (low.Period == "" || high.Period == "" || low.Period == high.Period) && f.hasToggle() {
 		low.Period, high.Period = month, year
-	} else if ratio < 2 && (a.Period == "" || b.Period == "") && b.line-a.line <= 1 {
+	} else if (ratio < 2 || ratio < 6 && a.line == b.line) && (a.Period == "" || b.Period == "") && b.line-a.line <= 1 {
 		a.Period = cmp.Or(a.Period, b.Period)
 		b.Period = a.Period
 	}

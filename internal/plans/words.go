@@ -39,7 +39,7 @@ func wordsOf(text string) iter.Seq[word] {
 				if string(lower) == "pro" && text[w.start] == 'P' && !opensUnit(text[at:]) {
 					w.sense = 0
 				}
-				w.unit = w.unit && !w.is(audience)
+				w.unit = w.unit && (!w.is(audience) || opensPeriod(text[at:]))
 				unit = w.is(per)
 			case isDigit(text[at]):
 				for at < len(text) && isDigit(text[at]) {
@@ -58,6 +58,9 @@ func wordsOf(text string) iter.Seq[word] {
 		}
 	}
 }
+
+// opensPeriod reports that a period follows, as after the "member" of "per member / month".
+func opensPeriod(rest string) bool { return strings.HasPrefix(strings.TrimPrefix(rest, " "), "/") }
 
 func opensUnit(rest string) bool {
 	next, _, _ := strings.Cut(strings.TrimPrefix(rest, " "), " ")
@@ -98,7 +101,7 @@ func gistOf(text string) (g gist) {
 		}
 		if !w.qualifies() {
 			g.naming++
-			if !w.is(selling | rubric | every) {
+			if !w.is(selling | rubric) {
 				g.specific++
 			}
 		}
@@ -130,8 +133,8 @@ func (g gist) isBadge() bool {
 func trim(text string) string {
 	text = strings.TrimLeftFunc(text, func(c rune) bool { return !isAlphanumeric(c) && !strings.ContainsRune(`(<>"«„“`, c) })
 	text = strings.TrimRightFunc(text, func(c rune) bool { return !isAlphanumeric(c) && !strings.ContainsRune(`)]+%"»“”`, c) })
-	if strings.HasPrefix(text, "(") && strings.IndexByte(text, ')') == len(text)-1 {
-		return text[1 : len(text)-1]
+	if closing := strings.IndexByte(text, ')'); strings.HasPrefix(text, "(") && (closing < 0 || closing == len(text)-1) {
+		return strings.TrimSuffix(text[1:], ")")
 	}
 	return text
 }

@@ -42,7 +42,19 @@ func (w *writer) continuesAmount(run []byte, raised bool) bool {
 }
 
 // endsWithWhole reports that the text ends with a number without decimals.
-func (w *writer) endsWithWhole() bool { return wholeBefore(w.text, len(w.text)) >= 0 }
+func (w *writer) endsWithWhole() bool {
+	start := wholeBefore(w.text, len(w.text))
+	return start >= 0 && !endsName(w.text[:start])
+}
+
+// endsName reports that a number after the text is the end of a name or a time, as in "P100" and "23:00".
+func endsName(text []byte) bool {
+	before := string(text[max(0, len(text)-maxPiece):])
+	if _, isCurrency := signBefore(before, len(before)); isCurrency {
+		return false
+	}
+	return letterBefore(before, len(before)) > 0 || len(before) > 1 && before[len(before)-1] == ':' && isDigit(before[len(before)-2])
+}
 
 func (w *writer) endsWithEuros() bool {
 	text, ok := bytes.CutSuffix(w.text, []byte("€"))
@@ -75,7 +87,7 @@ func (w *writer) joinCents() {
 	for _, j := range w.joints {
 		joint := j.at
 		start := wholeBefore(w.text, joint)
-		if start < 0 {
+		if start < 0 || endsName(w.text[:start]) {
 			continue
 		}
 		before, after := string(w.text[max(0, start-maxPiece):start]), string(w.text[joint+3:min(len(w.text), joint+3+maxPiece)])

@@ -40,7 +40,7 @@ func readNumber(text string, start int) number {
 	}
 	if at < len(text) && isMark(text[at]) {
 		if dash := dashAt(text, at+1); dash > 0 && digitsAt(text, at+1+dash) == 0 {
-			n.whole, n.end = true, at+1+dash+dashAt(text, at+1+dash)
+			n.whole, n.end = !n.looksLikeMoney(), at+1+dash+dashAt(text, at+1+dash)
 		}
 	}
 	return n

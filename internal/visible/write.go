@@ -139,6 +139,8 @@ func partsWords(before, after []byte) bool {
 	last, _ := utf8.DecodeLastRune(before)
 	first, _ := utf8.DecodeRune(after)
 	switch {
+	case unicode.IsLetter(last) && unicode.IsLetter(first) && bytes.IndexByte(before[max(0, len(before)-len("/monat")):], '/') >= 0:
+		return len(after) > 2 // "/mo" and "per user", but not "/month" and "s"
 	case unicode.IsLetter(last) && unicode.IsLetter(first):
 		// A capital alone is an initial, and small letters go on with a word.
 		initial := len(before) < 2 || isSpace[before[len(before)-2]]
