@@ -83,6 +83,9 @@ func (f *finder) qualifies(i int) bool {
 		return false
 	}
 	g := f.gist(i)
+	if g.words == 0 {
+		return f.within(f.node(i), atom.Li) < 0 || hasAny(f.text(i), "+", "/", "*")
+	}
 	return g.qualifiesOnly() || len(l.amounts) > 0 && g.naming <= 3 || g.isBadge() && g.has(saving) ||
 		g.has(billing) && g.has(adverb|timeUnit) && g.naming <= 2 && g.first&(billing|per|filler) != 0 || g.first&per != 0 && g.has(timeUnit) && g.naming <= 3
 }

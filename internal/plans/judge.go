@@ -60,7 +60,7 @@ func (f *finder) judge(cards []*card) ([]*card, Confidence) {
 		}
 		if !recurs && f.isTile(c) {
 			tiles++
-		} else if announced[c] && !c.weak && (recurs || f.zone(c.first().Node)&shelf == 0) {
+		} else if announced[c] && !c.weak && (recurs || f.zone(c.first().Node)&shelf == 0 && (c.repeated || c.cell != nil || gistOf(c.name+" "+c.variant).has(audience))) {
 			sure++
 		}
 	}

@@ -101,10 +101,11 @@ func (f *finder) nameWithin(c *card) (best float64) {
 			actions += " " + strings.ToLower(f.text(i)) + " \n"
 		}
 	}
-	second, opened := 0.0, false
+	second, opened, pastButton := 0.0, false, false
 	for i := c.lines.first; i < c.lines.end; i++ {
 		score := f.score(c, i)
 		if score < -1 {
+			pastButton = pastButton || i > c.first().line && f.isAction(c, i)
 			continue
 		}
 		if !opened && !f.is(i, described) && (c.repeated || c.lines.len() <= 4) {
@@ -117,6 +118,12 @@ func (f *finder) nameWithin(c *card) (best float64) {
 		name := f.nameOf(i)
 		if lower := strings.ToLower(name); f.gist(i).naming > 0 && !strings.Contains(actions, "\n "+lower+" \n") && (strings.Contains(actions, " "+lower+" ") || strings.Contains(actions, " "+lower+"-")) {
 			score += 4
+			if f.is(i, described) {
+				score += 3.5
+			}
+		}
+		if pastButton {
+			score -= 2
 		}
 		switch {
 		case score > best:

@@ -129,6 +129,9 @@ func (f *finder) withLine(phrase offer.Phrase, p *price, i int) offer.Phrase {
 		phrase.FromPrice = phrase.FromPrice || f.phrase(text+" 1 €").FromPrice
 	}
 	phrase = phrase.With(said)
+	if f.gist(i).words == 0 {
+		return phrase
+	}
 	if i < p.line {
 		phrase.Text = text + " " + phrase.Text
 	} else {

@@ -69,7 +69,7 @@ func (f *finder) pricesIn(i int) (prices []*price) {
 		if !f.isMoney(i, a) || !f.isPrice(i, a, before, text[a.End:next]) || k > 0 && isAside(between) {
 			continue
 		}
-		p := &price{Amount: a, line: i, added: strings.HasSuffix(strings.TrimSpace(between), "+")}
+		p := &price{Amount: a, line: i, added: strings.HasSuffix(strings.TrimSpace(between), "+") || k == 0 && i > 0 && f.text(i-1) == "+"}
 		if last != nil {
 			last.tail, from = text[last.End:cut], cut
 		}
@@ -150,7 +150,7 @@ func isAside(between string) bool {
 
 // isPrice tells a price from an amount that the words around it give another role.
 func (f *finder) isPrice(i int, a visible.Amount, before, after string) bool {
-	if f.isStruck(a) || isScaled(after) || hasMinus(before) {
+	if f.isStruck(a) || isScaled(after) || hasMinus(before) || len(a.Value) >= len("1000000.00") {
 		return false
 	}
 	if g := gistOf(before); g.has(former|restating|saving) || g.has(later) && g.naming <= 1 || g.has(fee) && !g.has(denial) {

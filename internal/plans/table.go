@@ -223,7 +223,7 @@ func (t *table) nameCard(card *card, c *cell) bool {
 }
 
 func durationOrEmpty(title string) string {
-	if g := gistOf(title); g.numbers > 0 && g.has(timeUnit) {
+	if g := gistOf(title); g.has(timeUnit) && (g.numbers > 0 || g.words == 1) {
 		return title
 	}
 	return ""

@@ -31,7 +31,7 @@ func (f *finder) factsOf(c *card) []fact {
 		case i+1 < c.lines.end && !f.lines[i+1].priced && i+1 != c.nameLine && f.isPair(i):
 			facts = append(facts, fact{trim(text), oneLine(f.text(i + 1))})
 			i++
-		case labelled && len(label) <= maxName/2:
+		case labelled && len(label) <= maxName/2 && !strings.Contains(label, "("):
 			facts = append(facts, fact{trim(label), value})
 		case i > c.nameLine || f.gist(i).has(contract|fee):
 			facts = append(facts, fact{text: text})

@@ -70,6 +70,10 @@ func (p *Page) findAmounts() {
 
 // isFrenchCents recognises "19€95".
 func (p *Page) isFrenchCents(euros, cents *number) bool {
+	// With a space, as in "under 16 €12", only French pages and a line's start mean cents.
+	if euros.end > 0 && p.Text[euros.end] == ' ' && euros.start > 0 && p.Text[euros.start-1] != '\n' && !strings.HasPrefix(p.Lang, "fr") {
+		return false
+	}
 	return cents.before.text == "€" && cents.before.end == cents.start && len(cents.digits) == 2 && euros.before.end == 0 &&
 		p.Text[euros.end] != '\n' && !euros.looksLikeMoney() && cents.after.text != "€"
 }
