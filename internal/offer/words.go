@@ -85,8 +85,9 @@ var (
 		"P3M": "quarterly vierteljährlich vierteljährliche vierteljährlicher quartalsweise trimestriel trimestrielle trimestrale",
 		"P1M": "monthly pcm monatlich monatliche monatlicher monatl mtl monatspreis monatsgebühr monatsbeitrag " +
 			"mensuel mensuelle mensuellement mensile mensili mensilmente mensual mensal maandelijks",
-		"P1W": "weekly wöchentlich hebdomadaire settimanale semanal",
-		"P1D": "daily täglich quotidien giornaliero",
+		"P1W":  "weekly wöchentlich hebdomadaire settimanale semanal",
+		"PT1H": "hourly stündlich",
+		"P1D":  "daily täglich quotidien giornaliero",
 	})
 	// numberWords count time units. A point marks an ordinal.
 	numberWords = table(map[string]string{

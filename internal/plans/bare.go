@@ -64,6 +64,9 @@ func (f *finder) impliedAmount(i int) []visible.Amount {
 	if last := text[at:]; len(last) < 4 || !strings.Contains("fFgGkK", last[:1]) || lexicon[strings.ToLower(trim(last))]&free == 0 {
 		return nil
 	}
+	if at == 0 && f.is(i, priceClass) && !f.is(i, titled) && f.within(f.node(i), atom.Li) < 0 {
+		return f.freeAmount(i, at)
+	}
 	label := gistOf(text[:at])
 	if label.naming == 0 || label.first&selling != 0 && label.words == 1 {
 		if label = (gist{}); i > 0 && len(f.lines[i-1].amounts) == 0 {
@@ -73,6 +76,11 @@ func (f *finder) impliedAmount(i int) []visible.Amount {
 	if label.first&audience == 0 || f.within(f.node(i), atom.H1, atom.H2, atom.H3, atom.H4) >= 0 {
 		return nil
 	}
+	return f.freeAmount(i, at)
+}
+
+func (f *finder) freeAmount(i, at int) []visible.Amount {
+	l := &f.lines[i]
 	return []visible.Amount{{Start: l.start + at, End: l.end, Digits: l.start + at, Node: f.node(i), Value: zero, Sign: implied}}
 }
 

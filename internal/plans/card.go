@@ -42,6 +42,10 @@ func (c *card) last() *price  { return c.prices[len(c.prices)-1] }
 func (f *finder) groupPrices(prices []*price) (cards []*card) {
 	const mostPrices = 8
 	for _, p := range prices {
+		if n := len(cards); n > 0 && f.frames(cards[n-1].last(), p) {
+			f.lines[p.line].priced = false
+			continue
+		}
 		if n := len(cards); n > 0 && len(cards[n-1].prices) < mostPrices && f.continues(cards[n-1], p) {
 			cards[n-1].prices = append(cards[n-1].prices, p)
 			continue
@@ -49,6 +53,11 @@ func (f *finder) groupPrices(prices []*price) (cards []*card) {
 		cards = append(cards, &card{prices: []*price{p}, nameLine: -1, heading: -1, cell: f.cellAround(p.Node)})
 	}
 	return cards
+}
+
+// frames reports one price that both opens and closes a box, for two widths of screen.
+func (f *finder) frames(a, b *price) bool {
+	return a.Value == b.Value && a.label+b.label == "" && b.line-a.line > 1 && f.linesOf(f.page.Common(a.Node, b.Node)) == span{a.line, b.line + 1}
 }
 
 func (f *finder) continues(c *card, p *price) bool {

@@ -9,6 +9,9 @@ import (
 // maxLookBack is how many lines before a price its heading may stand.
 const maxLookBack = 150
 
+// maxWrappers is how many elements may wrap a heading apart from what it heads.
+const maxWrappers = 20
+
 // headingOver returns the line of the heading that a line stands under, or -1.
 func (f *finder) headingOver(i int) int {
 	p, rank := f.page, 7
@@ -25,7 +28,7 @@ func (f *finder) headingOver(i int) int {
 		}
 		// A heading's reach ends with the block that it shares with its first price, or with much text.
 		block := f.node(h)
-		for !p.Contains(block, f.node(i)) && (priced < 0 || !p.Contains(block, f.node(priced))) && p.Nodes[block].End-l.end <= maxPriceLine && !f.isItem(block) {
+		for level := 0; level < maxWrappers && !p.Contains(block, f.node(i)) && (priced < 0 || !p.Contains(block, f.node(priced))) && p.Nodes[block].End-l.end <= maxPriceLine && !f.isItem(block); level++ {
 			block = p.Nodes[block].Parent
 		}
 		if p.Contains(block, f.node(i)) {
@@ -43,6 +46,9 @@ func (f *finder) isHeading(i int) bool {
 	if f.is(i, heading) {
 		return true
 	}
+	if f.opensList(i) {
+		return true
+	}
 	if !f.is(i, titled|bold) || f.is(i, described|tagged) || f.gist(i).naming == 0 {
 		return false
 	}
@@ -51,6 +57,15 @@ func (f *finder) isHeading(i int) bool {
 		return f.within(f.node(i), atom.Td, atom.Th) < 0
 	}
 	return (tag == atom.B || tag == atom.Strong) && f.within(f.node(i), atom.Li, atom.Td, atom.Th, atom.Dt) < 0
+}
+
+// opensList reports a plain line over labelled prices: one with a colon, or an item with a list in it.
+func (f *finder) opensList(i int) bool {
+	if i+1 == len(f.lines) || !f.lines[i+1].priced || f.lines[i+1].amounts[0].Start-f.lines[i+1].start < 4 || f.gist(i+1).naming == 0 {
+		return false
+	}
+	item, inner := f.within(f.node(i), atom.Li), f.within(f.node(i+1), atom.Li)
+	return strings.HasSuffix(f.text(i), ":") || item >= 0 && inner != item && f.page.Contains(item, inner)
 }
 
 // rank is 1 to 6 for a heading element, and 6 for what is styled as one.

@@ -50,6 +50,7 @@ func announcesPrices(title gist) bool { return title.has(priceNoun|selling) && t
 
 // judge keeps the cards that are on offer, and says how sure that is.
 func (f *finder) judge(cards []*card) ([]*card, Confidence) {
+	cards = slices.DeleteFunc(cards, func(c *card) bool { return c.heading >= 0 && c.cell != nil && f.gist(c.heading).has(unsold) })
 	announced := map[*card]bool{}
 	tiles, sure, subscriptions := 0, 0, 0
 	for _, c := range cards {

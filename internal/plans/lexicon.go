@@ -43,7 +43,7 @@ const (
 	monthly                     // "Monatsabo"
 	addOn                       // "zusätzlich"
 	proviso                     // "nur": opens a condition
-	unsold                      // "jobs": a page whose amounts are no prices
+	unsold                      // "jobs": a page or part whose amounts are no prices
 
 	// qualifying words may all stand beside a price without naming it.
 	qualifying = filler | leadIn | per | timeUnit | adverb | billing | currency | priceNoun | former | later | restating | every | numeral
@@ -63,7 +63,7 @@ var wordsBySense = map[sense]string{
 	currency: "chf fr sfr franken francs franchi eur euro euros usd gbp cad aud",
 	priceNoun: `price prices pricing cost costs rate rates fee fees amount preis preise kosten tarif tarife gebühr gebühren betrag grundgebühr grundpreis
 		monatspreis jahrespreis abopreis monatsgebühr jahresgebühr preisliste prix tarifs tarification coût montant prezzo prezzi costo costi tariffa tariffe
-		importo listino prijs prijzen tarieven precio precios`,
+		importo canone investition investment honorar listino prijs prijzen tarieven precio precios`,
 	selling: `plans plan packages subscription subscriptions membership memberships tickets ticket admission admissions passes fares abo abos abonnement abonnemente
 		abonnements pakete mitgliedschaft mitgliedschaften beiträge eintritt eintritte angebote konditionen billette formule formules forfaits offres billets billetterie entrées
 		adhésion cotisation cotisations piani pacchetti abbonamenti abbonamento biglietti biglietteria ingressi offerte quote tariffs`,
@@ -97,8 +97,8 @@ var wordsBySense = map[sense]string{
 	purpose:  "for ideal perfect great best everything für perfekt alles pour idéal idéale parfait tout per ideale perfetto tutto",
 	every:    "all alle sämtliche tous toutes tutti tutte",
 	article:  "blog blogs news article articles artikel post posts magazin magazine ratgeber actualites actualités actualite notizie articolo presse press wiki forum stories",
-	unsold:   "jobs job careers career karriere stellen emploi emplois lavoro concours wettbewerb gewinnspiel concorso contest checkout cart warenkorb panier carrello",
-	proviso:  "only nur seulement uniquement réservé solo soltanto riservato requires voraussetzung gültig valable valido valid",
+	unsold:   "vs versus competitors konkurrenz concurrents concorrenti jobs job careers career karriere stellen emploi emplois lavoro concours wettbewerb gewinnspiel concorso contest checkout cart warenkorb panier carrello",
+	proviso:  "only nur seulement uniquement réservé solo soltanto riservato requires voraussetzung",
 	timeUnit: "night nights nacht nächte nuit nuits notte notti journée giornata",
 	yearly:   "jährlich jahrespreis jahresgebühr annual yearly annuel annuelle annuels annuale annuali annua annuo",
 	monthly:  "monatlich mtl monatspreis monatsgebühr monthly mensuel mensuelle mensuels mensile mensili",

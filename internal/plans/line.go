@@ -48,11 +48,14 @@ func (s span) contains(i int) bool { return s.first <= i && i < s.end }
 func (f *finder) splitLines() {
 	text, amounts, cuts := f.page.Text, f.page.Amounts, f.inlineCuts()
 	f.lines = make([]line, 0, strings.Count(text, "\n")+1+len(cuts))
-	for start, at := 0, 0; at < len(text); {
-		end := len(text)
-		if length := strings.IndexByte(text[at:], '\n'); length >= 0 {
-			end = at + length
+	for start, at, feed := 0, 0, -1; at < len(text); {
+		if feed < at {
+			feed = len(text)
+			if length := strings.IndexByte(text[at:], '\n'); length >= 0 {
+				feed = at + length
+			}
 		}
+		end := feed
 		for len(cuts) > 0 && cuts[0] <= at {
 			cuts = cuts[1:]
 		}
@@ -107,6 +110,9 @@ func (f *finder) inlineCuts() (cuts []int) {
 func standsApart(before, next string) bool {
 	if tail := strings.TrimRightFunc(before[max(0, len(before)-8):], func(c rune) bool { return c == ' ' || c > 0x2500 }); strings.HasSuffix(tail, "+") || strings.HasSuffix(tail, "&") {
 		return false
+	}
+	if first, _, _ := strings.Cut(next[:min(len(next), len("from "))], " "); lexicon[first]&leadIn != 0 {
+		return true
 	}
 	return startsUpper(next) || isDigit(next[0]) || next[0] == '$' || next[0] == '-' || next[0] == 0xE2 || next[0] == 0xF0 || strings.HasPrefix(next, "£")
 }

@@ -215,10 +215,25 @@ func (f *finder) name(c, before, after *card) {
 	if score >= 1 {
 		return
 	}
-	c.name, c.nameLine, c.weak = "", -1, true
+	if c.name, c.nameLine = f.pictureName(c), -1; c.name != "" {
+		return
+	}
+	c.weak = true
 	if before != nil && before.name != "" && f.linesOf(f.page.Common(before.node, c.node)).len() <= maxCardLines {
 		c.name, c.variant, c.heading = before.name, before.variant, before.heading
 	}
+}
+
+// pictureName returns the alternative text of a logo that stands for a card's name.
+func (f *finder) pictureName(c *card) string {
+	for n := c.node; n < c.first().Node && c.repeated; n++ {
+		if f.page.Nodes[n].Tag == atom.Img {
+			if text, _ := f.page.Attr(n, "alt"); text != "" && len(text) <= maxName {
+				return oneLine(text)
+			}
+		}
+	}
+	return ""
 }
 
 // extend gives a card under a heading the lines up to the next one.

@@ -51,7 +51,11 @@ func (f *finder) phrase(text string) offer.Phrase {
 
 func (f *finder) readCard(c *card, notes notes) (readings []*reading) {
 	for _, p := range c.prices {
-		readings = append(readings, &reading{Phrase: f.readPrice(c, p), price: p, card: c})
+		r := &reading{Phrase: f.readPrice(c, p), price: p, card: c}
+		if isTrial(gistOf(p.lead)) {
+			r.terms = map[string]string{offer.PriceCondition: trim(p.lead)}
+		}
+		readings = append(readings, r)
 	}
 	readings = f.relate(readings)
 	facts := f.factsOf(c)
@@ -66,16 +70,16 @@ func (f *finder) readCard(c *card, notes notes) (readings []*reading) {
 // readPrice reads a price's own clause, and then the lines beside it.
 func (f *finder) readPrice(c *card, p *price) offer.Phrase {
 	lead := p.lead
-	if gistOf(lead).first&action != 0 || p.prose || p.added {
+	if g := gistOf(lead); g.first&action != 0 || p.prose || p.added || isTrial(g) || g.senses == priceNoun {
 		lead = ""
 	}
 	// The amount is known, and is put to the reader in a spelling that has one reading.
 	amount := strings.Replace(p.Value, ".", cmp.Or(f.decimalMark, "."), 1) + " " + cmp.Or(p.Currency, "$")
 	lead = strings.TrimLeft(lead, " .…:,;|·•–—-/")
-	for _, or := range [...]string{"or ", "oder ", "ou ", "o ", "oppure "} {
-		lead = strings.TrimPrefix(lead, or)
+	tail := strings.TrimRight(p.tail, " /")
+	for _, or := range [...]string{"or", "oder", "ou", "o", "oppure"} {
+		lead, tail = strings.TrimPrefix(lead, or+" "), strings.TrimSuffix(tail, " "+or)
 	}
-	tail := p.tail
 	for _, a := range f.lines[p.line].amounts {
 		if a.Start >= p.End && f.isStruck(a) {
 			tail = strings.Replace(tail, f.page.Text[a.Start:a.End], "", 1)

@@ -119,6 +119,9 @@ func clauseBreak(between string, labelFollows bool) int {
 		}
 		return len(between)
 	}
+	if at := strings.LastIndex(between, " / "); at >= 0 && gistOf(between[at:]).first&audience != 0 {
+		return at
+	}
 	at := strings.IndexAny(between, separators)
 	if at >= 0 && between[at] == '(' && strings.Contains(between[at:], ")") {
 		at = strings.IndexByte(between, ')') + 1
@@ -153,10 +156,10 @@ func (f *finder) isPrice(i int, a visible.Amount, before, after string) bool {
 	if f.isStruck(a) || isScaled(after) || hasMinus(before) || len(a.Value) >= len("1000000.00") {
 		return false
 	}
-	if g := gistOf(before); g.has(former|restating|saving) || g.has(later) && g.naming <= 1 || g.has(fee) && !g.has(denial) {
+	if g := gistOf(before); g.has(former|restating|saving) || g.has(later) && g.naming <= 1 && !g.has(free) || g.has(fee) && !g.has(denial) {
 		return false
 	}
-	if g := gistOf(before); g.numbers > 0 && g.naming <= 1 && (g.has(timeUnit) && f.phrase(before+"1 €").PriceAfter != "" || g.naming == 0 && strings.Contains(before, "=")) {
+	if g := gistOf(before); g.numbers > 0 && g.naming <= 1 && !g.has(free) && (g.has(timeUnit) && f.phrase(before+"1 €").PriceAfter != "" || g.naming == 0 && strings.Contains(before, "=")) {
 		return false // "ab dem 7. Monat", or a sum
 	}
 	count := 0
@@ -208,15 +211,18 @@ func hasMinus(before string) bool {
 	return false
 }
 
+// isTrial recognises "1 Monat gratis, danach".
+func isTrial(before gist) bool { return before.has(free) && before.has(later) && before.naming <= 3 }
+
 // splitLabel parts "Erwachsene: ab" into the label and what leads up to the amount.
 func splitLabel(before string) (label, lead string) {
 	g := gistOf(before)
-	if g.qualifiesOnly() && !(g.has(timeUnit) && g.numbers > 0 && !g.has(leadIn)) || g.first&action != 0 {
+	if g.qualifiesOnly() && !(g.has(timeUnit) && g.numbers > 0 && !g.has(leadIn)) || g.first&action != 0 || isTrial(g) {
 		return "", before
 	}
 	end, open := 0, false
 	for w := range wordsOf(before) {
-		letter := w.end-w.start == 1 && startsUpper(before[w.start:]) // the size in "Abo M"
+		letter := w.end-w.start == 1 && startsUpper(before[w.start:]) || w.start == end && end > 0 // the size in "Abo M"
 		if letter || !w.is(filler|leadIn|priceNoun|costs|currency|adverb|per|former) && !w.unit || open && !w.is(filler|leadIn|costs|former) && !strings.Contains(before[end:w.start], ":") {
 			end, open = w.end, true
 		} else {

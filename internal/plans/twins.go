@@ -2,6 +2,7 @@ package plans
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -32,11 +33,11 @@ func (f *finder) relate(readings []*reading) []*reading {
 	case a.Period == "" && b.Period != "" && (a.Once || b.added):
 		b.Fees = append(slices.Clip(b.Fees), offer.Fee{Price: a.Price})
 		return kept[1:]
-	case b.added || a.Unit != "" && b.Unit != "" && a.Unit != b.Unit && a.Period == b.Period:
-		a.card.facts = append(a.card.facts, fact{text: oneLine(b.Text)})
-		return slices.Delete(kept, 1, 2)
-	case a.VATIncluded != nil && b.VATIncluded != nil && *a.VATIncluded != *b.VATIncluded && a.Period == b.Period:
-		a.card.facts = append(a.card.facts, fact{text: oneLine(b.Text)})
+	case a.Period == month && b.Billed == year && math.Abs(number(b.Price)/12-number(a.Price)) < 0.02*number(a.Price):
+		a.Billed = year
+		fallthrough
+	case b.added || restates(a, b):
+		a.terms = map[string]string{Details: oneLine(b.Text)}
 		return slices.Delete(kept, 1, 2)
 	}
 	low, high := a, b
@@ -51,6 +52,18 @@ func (f *finder) relate(readings []*reading) []*reading {
 		b.Period = a.Period
 	}
 	return kept
+}
+
+// restates reports that the second price is the first one for another unit, or with other taxes.
+func restates(a, b *reading) bool {
+	samePeriod := a.Period == b.Period || b.Period == ""
+	if a.VATIncluded != nil && b.VATIncluded != nil && *a.VATIncluded != *b.VATIncluded {
+		return samePeriod
+	}
+	if a.Unit != "" {
+		return b.Unit != "" && a.Unit != b.Unit && samePeriod
+	}
+	return (b.Unit != "" && samePeriod || strings.HasPrefix(b.Period, "PT") && a.Period == "") && number(b.Price) < number(a.Price)
 }
 
 // hasToggle reports a choice between paying monthly and yearly.

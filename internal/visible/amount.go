@@ -70,9 +70,11 @@ func (p *Page) findAmounts() {
 
 // isFrenchCents recognises "19€95".
 func (p *Page) isFrenchCents(euros, cents *number) bool {
-	// With a space, as in "under 16 €12", only French pages and a line's start mean cents.
-	if euros.end > 0 && p.Text[euros.end] == ' ' && euros.start > 0 && p.Text[euros.start-1] != '\n' && !strings.HasPrefix(p.Lang, "fr") {
-		return false
+	// With a space, as in "under 16 €12", and "23:00 €20", the first number may be none of the price.
+	if euros.start > 0 && p.Text[euros.end] == ' ' {
+		if c := p.Text[euros.start-1]; c == ':' || c == '-' || c != '\n' && p.Lang != "" && !strings.HasPrefix(p.Lang, "fr") {
+			return false
+		}
 	}
 	return cents.before.text == "€" && cents.before.end == cents.start && len(cents.digits) == 2 && euros.before.end == 0 &&
 		p.Text[euros.end] != '\n' && !euros.looksLikeMoney() && cents.after.text != "€"

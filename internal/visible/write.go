@@ -141,6 +141,8 @@ func partsWords(before, after []byte) bool {
 	switch {
 	case unicode.IsLetter(last) && unicode.IsLetter(first) && bytes.IndexByte(before[max(0, len(before)-len("/monat")):], '/') >= 0:
 		return len(after) > 2 // "/mo" and "per user", but not "/month" and "s"
+	case unicode.IsLetter(last) && leadsToPrice(after):
+		return true
 	case unicode.IsLetter(last) && unicode.IsLetter(first):
 		// A capital alone is an initial, and small letters go on with a word.
 		initial := len(before) < 2 || isSpace[before[len(before)-2]]
@@ -155,6 +157,11 @@ func partsWords(before, after []byte) bool {
 			unicode.IsDigit(last) && first != '€'
 	}
 	return (unicode.IsLetter(last) || unicode.IsDigit(last) || last == '%' || last == '*') && (unicode.IsLetter(first) || unicode.IsDigit(first))
+}
+
+func leadsToPrice(run []byte) bool {
+	word, _, found := bytes.Cut(run[:min(len(run), len("from "))], []byte(" "))
+	return found && (string(word) == "ab" || string(word) == "from" || string(word) == "dès" || string(word) == "à" || string(word) == "nur")
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
