@@ -1,89 +1,110 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
-	"time"
 
-	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/launcher"
-	"github.com/go-rod/rod/lib/proto"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/galateo-crawler/galateo/internal/shareddata"
+	"github.com/galateo-crawler/galateo/internal/render/rendertest"
 )
 
 // browserTab is a page in a headless Chromium of its own.
 type browserTab struct {
-	*rod.Page
-	t *testing.T
+	ctx context.Context
+	t   *testing.T
 }
 
 func newBrowserTab(t *testing.T) *browserTab {
 	t.Helper()
-	binary, err := exec.LookPath("chromium")
-	if err != nil {
-		shareddata.Missing(t, "chromium on PATH")
-	}
-	chromium := launcher.New().Bin(binary).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("no-first-run").
-		Set("disable-background-networking").Set("disable-component-update").Set("disable-sync").
-		// No name resolves, so the browser reaches nothing but the test's own servers.
-		Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.*")
-	address, err := chromium.Launch()
-	require.NoError(t, err)
-	t.Cleanup(func() {
-		chromium.Kill()
-		chromium.Cleanup()
-	})
-	browser := rod.New().ControlURL(address).NoDefaultDevice().WithPanic(func(failure any) {
-		require.FailNow(t, fmt.Sprint(failure)) // its trace names the step
-	})
-	require.NoError(t, browser.Connect())
-	tab := &browserTab{browser.MustPage().Timeout(patience), t}
-	tab.MustSetViewport(1200, 800, 1, false)
-	return tab
+	ctx, cancel := chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(
+		chromedp.ExecPath(rendertest.Chromium(t)), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), rendertest.OnlyLoopback))
+	t.Cleanup(cancel)
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 800)))
+	return &browserTab{ctx, t}
+}
+
+// in runs an action in a tab, and gives it its own time.
+func in[T any](b *browserTab, action chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, action)
+	require.NoError(b.t, err)
+	return value
 }
 
 func (b *browserTab) open(url string) {
 	b.t.Helper()
-	b.leaveBy(func() { b.MustNavigate(url) })
+	in(b, chromedp.Navigate(url))
 }
 
 // follow clicks what leads to another page, and waits for that page.
 func (b *browserTab) follow(selector string) {
 	b.t.Helper()
-	b.leaveBy(func() { b.MustElement(selector).MustClick() })
+	in(b, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(selector)))
+		return err
+	}))
 }
 
-func (b *browserTab) leaveBy(action func()) {
-	b.Page = b.CancelTimeout().Timeout(patience) // each page gets its own time
-	loaded := b.WaitEvent(&proto.PageLoadEventFired{})
-	action()
-	loaded()
-}
-
-// press clicks the element with that text, on a page that is still being built
-// by script and may replace it meanwhile.
-func (b *browserTab) press(selector, text string) {
+func (b *browserTab) click(selector string) {
 	b.t.Helper()
-	eventually(b.t, selector+" "+text+" can be clicked", func() bool {
-		element, err := b.Context(b.t.Context()).Timeout(5*time.Second).ElementR(selector, text)
-		return err == nil && element.Click(proto.InputMouseButtonLeft, 1) == nil
+	in(b, chromedp.Click(chromedp.CSS(selector)))
+}
+
+// press clicks the element whose text matches a pattern, on a page that is still
+// being built by script and may move or replace it meanwhile.
+func (b *browserTab) press(selector, pattern string) {
+	b.t.Helper()
+	var middle, before []float64
+	eventually(b.t, selector+" "+pattern+" can be clicked", func() bool {
+		before, middle = middle, in(b, chromedp.Evaluate[[]float64](fmt.Sprintf(`(() => {
+			const element = [...document.querySelectorAll(%q)].find(e => RegExp(%q).test(e.innerText));
+			if (!element || element.disabled) return [];
+			element.scrollIntoViewIfNeeded();
+			const box = element.getBoundingClientRect(), middle = [box.x + box.width / 2, box.y + box.height / 2];
+			return element.contains(document.elementFromPoint(...middle)) ? middle : [];
+		})()`, selector, pattern)))
+		return len(middle) > 0 && slices.Equal(middle, before)
 	})
+	in(b, chromedp.MouseClickXY(middle[0], middle[1]))
 }
 
 func (b *browserTab) fill(name, text string) {
 	b.t.Helper()
-	b.MustElement("[name=" + name + "]").MustSelectAllText().MustInput(text)
+	in(b, chromedp.Focus(chromedp.CSS("[name="+name+"]")))
+	in(b, chromedp.Evaluate[bool](`document.execCommand("selectAll")`))
+	b.insert(text)
+}
+
+// insert types text where the cursor is.
+func (b *browserTab) insert(text string) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	require.NoError(b.t, err)
 }
 
 func (b *browserTab) text(selector string) string {
 	b.t.Helper()
-	return b.MustElement(selector).MustText()
+	return in(b, chromedp.Text(chromedp.CSS(selector)))
+}
+
+func (b *browserTab) count(selector string) int {
+	b.t.Helper()
+	return in(b, chromedp.Evaluate[int](fmt.Sprintf(`document.querySelectorAll(%q).length`, selector)))
+}
+
+func (b *browserTab) title() string {
+	b.t.Helper()
+	return in(b, chromedp.Title())
 }
 
 // look requires the page to fit a phone and a desktop.
@@ -91,10 +112,10 @@ func (b *browserTab) look(name string) {
 	b.t.Helper()
 	for _, screen := range []struct {
 		name  string
-		width int
+		width int64
 	}{{"phone", 375}, {"desktop", 1200}} {
-		b.MustSetViewport(screen.width, 800, 1, false)
-		require.LessOrEqual(b.t, b.MustEval(`() => document.documentElement.scrollWidth`).Int(), screen.width, "%s scrolls sideways", name)
+		in(b, chromedp.EmulateViewport(screen.width, 800))
+		require.LessOrEqual(b.t, in(b, chromedp.Evaluate[int64](`document.documentElement.scrollWidth`)), screen.width, "%s scrolls sideways", name)
 		b.save(name + "-" + screen.name)
 	}
 }
@@ -102,6 +123,6 @@ func (b *browserTab) look(name string) {
 // save puts a picture of the page into the folder GALATEO_SCREENSHOTS, if set.
 func (b *browserTab) save(name string) {
 	if dir := os.Getenv("GALATEO_SCREENSHOTS"); dir != "" {
-		b.MustScreenshotFullPage(filepath.Join(dir, name+".png"))
+		require.NoError(b.t, os.WriteFile(filepath.Join(dir, name+".png"), in(b, chromedp.FullScreenshot(100)), 0o644))
 	}
 }

@@ -55,6 +55,23 @@ const (
 	HasInterface      Reason = "has_interface"
 )
 
+// Why a browser does not get what a page asks for.
+const (
+	ThirdParty   Reason = "third_party"
+	NotPlainGET  Reason = "not_plain_get"
+	UnwantedKind Reason = "unwanted_kind"
+)
+
+// Why a page's scripts gave no page.
+const (
+	RenderTimeout  Reason = "render_timeout"
+	RenderMemory   Reason = "render_memory"
+	RenderRequests Reason = "render_requests"
+	RenderDialog   Reason = "render_dialog"
+	RenderLeft     Reason = "render_left"
+	RenderCrashed  Reason = "render_crashed"
+)
+
 var explanations = map[Reason]string{
 	Sent:              "sent, no answer yet",
 	NotSent:           "not sent: the permit ran out first",
@@ -94,6 +111,15 @@ var explanations = map[Reason]string{
 	Excluded:          "left out by a pattern",
 	OverBudget:        "past the page budget (--max-pages)",
 	HasInterface:      "the site's interface is read in place of its pages",
+	ThirdParty:        "on a host that render_hosts does not name",
+	NotPlainGET:       "not a GET without credentials",
+	UnwantedKind:      "not a script, a style sheet or data",
+	RenderTimeout:     "the page's scripts ran too long",
+	RenderMemory:      "the page's scripts took too much memory",
+	RenderRequests:    "the page's scripts asked for too much",
+	RenderDialog:      "the page's scripts opened a dialog",
+	RenderLeft:        "the page's scripts left the page",
+	RenderCrashed:     "the browser died",
 }
 
 // Explain returns the reason in words.
