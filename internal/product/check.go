@@ -86,39 +86,6 @@ func ordered(entries []entry) []offer.Offer {
 	return offers
 }
 
-// withFreeKey tells an offer from those that have its key, as twins are told apart.
-func withFreeKey(o offer.Offer, taken map[string]bool) offer.Offer {
-	if taken[o.Key] {
-		// Twins of twins are set apart by the key that they had.
-		if twin := o.SharedKey() + "#" + o.Traits(); o.Key != o.SharedKey() {
-			o.Key += "-" + o.Traits()
-		} else {
-			o.Key = twin
-		}
-	}
-	for key, count := o.Key, 2; taken[o.Key]; count++ {
-		o.Key = key + "-" + strconv.Itoa(count)
-	}
-	taken[o.Key] = true
-	return o
-}
-
-// Join adds offers read from text to a page's others, but for those that only repeat one.
-func Join(offers, fromText []offer.Offer) []offer.Offer {
-	keys, periods := map[string]bool{}, map[string][]string{}
-	for _, o := range offers {
-		if keys[o.Key] = true; !slices.Contains(periods[o.Price], o.Period) {
-			periods[o.Price] = append(periods[o.Price], o.Period)
-		}
-	}
-	for _, o := range fromText {
-		if !slices.ContainsFunc(periods[o.Price], func(period string) bool { return !differ(period, o.Period) }) {
-			offers = append(offers, withFreeKey(o, keys))
-		}
-	}
-	return offers
-}
-
 func differ(a, b string) bool { return a != "" && b != "" && a != b }
 
 // mainTest returns the test of whether a name in the markup is the main product's:

@@ -51,6 +51,9 @@ func (p *Page) Main() (offer.Offer, bool) {
 // a button to buy it, and one price stands out.
 func (p *Page) Sells() bool { return p.chance >= sure && p.mainButton() > 0 }
 
+// StandsOut reports that the main product's price is likelier than all else together.
+func (p *Page) StandsOut() bool { return p.chance > 0.5 }
+
 // sure is the chance from which the price that was read may contradict markup.
 const sure = 0.8
 

@@ -21,7 +21,7 @@ import (
 func main() {
 	out := flag.String("o", "internal/product/weights.json", "where to write the weights")
 	misses := flag.Bool("misses", false, "list the misses of the cross-validation")
-	aside := flag.Bool("aside", false, "also score the third of the sites that is set aside")
+	aside := flag.Bool("aside", false, "leave a third of the sites out of the weights, and score them")
 	flag.Parse()
 	all, err := readExamples(flag.Arg(0))
 	if err != nil {
@@ -36,12 +36,14 @@ func main() {
 		crossed.add(unseen, fit(seen), *misses)
 	}
 	fmt.Println("tuning sites, cross-validated:", crossed)
+	weights := fit(all)
 	if *aside {
+		weights = fit(tuning)
 		var t tally
-		t.add(setAside, fit(tuning), false)
+		t.add(setAside, weights, false)
 		fmt.Println("sites set aside:", t)
 	}
-	if err := write(*out, fit(all)); err != nil {
+	if err := write(*out, weights); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -1,4 +1,4 @@
-package product
+package pageprice
 
 import (
 	"os"
@@ -36,7 +36,8 @@ func BenchmarkRealPages(b *testing.B) {
 	}{
 		{"markup", func(page []byte) { extract.HTML(page, extract.Options{}) }},
 		{"and text", func(page []byte) { text(page) }},
-		{"and product", func(page []byte) { Read(text(page), u).Main() }},
+		{"and check", func(page []byte) { Check(text(page), u, nil) }},
+		{"and offers", func(page []byte) { Read(text(page), u, nil) }},
 	} {
 		b.Run(step.name, func(b *testing.B) {
 			for b.Loop() {
@@ -49,11 +50,11 @@ func BenchmarkRealPages(b *testing.B) {
 	}
 }
 
-// hostile returns pages of about a size that aim at the loops of this package and of visible.
+// hostile returns pages of about a size that aim at the loops of the readers.
 func hostile(size int) map[string]string {
 	fill := func(part string) string { return strings.Repeat(part, size/len(part)) }
 	deep := strings.Repeat("<div class=price>", 490)
-	marked := product("A", chf("2")) + product("B", chf("3"))
+	marked := markup("A", `{"price":2}`) + markup("B", `{"price":3}`)
 	return map[string]string{
 		"amounts":    marked + deep + fill("€1 "),
 		"nodes":      marked + deep + fill("<b>1</b>"),
@@ -67,7 +68,7 @@ func hostile(size int) map[string]string {
 		"images":     "<h1>A</h1>€1" + fill("<img><td>"),
 		"styles":     "<style>" + fill(".a,-through") + "</style><p class=a>€1",
 		"currencies": "<h1>A</h1><p class=price>$1</p><script>" + fill(`currency:"ABC"`),
-		"offers":     product("A", "["+strings.Repeat(`{"price":2,"sku":"1"},{"price":0},`, size/400)+"{}]") + "<h1>A</h1>" + fill("<p>2.00"),
+		"offers":     markup("A", "["+strings.Repeat(`{"price":2,"sku":"1"},{"price":0},`, size/400)+"{}]") + "<h1>A</h1>" + fill("<p>2.00"),
 	}
 }
 
@@ -76,9 +77,7 @@ func BenchmarkHostilePages(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(page)))
 			for b.Loop() {
-				p, marked := read(b, "https://shop.example/", page)
-				p.Check(marked)
-				p.Main()
+				read(b, "https://shop.example/prices", []byte(page))
 			}
 		})
 	}
