@@ -27,7 +27,9 @@ func Read(text *visible.Page, u weburl.URL, offers []offer.Offer) []offer.Offer 
 	page := product.Read(text, u)
 	offers, hasMain := page.Check(offers)
 	main, showsMain := page.Main()
-	if hasMain && page.Sells() && main.Period == "" {
+	// The search for plans is the costliest step, and a shop's page is spared it.
+	isGoods := hasMain && (page.Sells() || offers[0].SKU != "" && page.StandsOut())
+	if isGoods && offers[0].Period == "" && main.Period == "" && !page.Recurs() {
 		return offers
 	}
 	found := plans.Find(text, u.String())

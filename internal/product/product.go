@@ -4,7 +4,9 @@ package product
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/galateo-crawler/galateo/internal/extract"
 	"github.com/galateo-crawler/galateo/internal/offer"
@@ -47,9 +49,19 @@ func (p *Page) Main() (offer.Offer, bool) {
 	return offer.Keyed([]offer.Offer{o})[0], true
 }
 
-// Sells reports that the page is surely about one product that it sells: it has
-// a button to buy it, and one price stands out.
-func (p *Page) Sells() bool { return p.chance >= sure && p.mainButton() > 0 }
+// Sells reports that the page is about one product that it sells: one price stands
+// out, and it has a button to buy it or calls the part with the title a product.
+func (p *Page) Sells() bool {
+	inProduct, _ := p.titleSetting()
+	return p.StandsOut() && (inProduct || p.mainButton() > 0)
+}
+
+// Recurs reports that the main product's price is given for a period somewhere on the page.
+func (p *Page) Recurs() bool {
+	return p.best != nil && slices.ContainsFunc(p.all, func(c candidate) bool {
+		return c.Value == p.best.Value && c.End < c.wordsEnd && offer.ReadPhrase(p.Text[c.Start:c.wordsEnd], "").Period != ""
+	})
+}
 
 // StandsOut reports that the main product's price is likelier than all else together.
 func (p *Page) StandsOut() bool { return p.chance > 0.5 }
@@ -80,8 +92,11 @@ func (p *Page) offerAt(c *candidate, others []candidate) offer.Offer {
 		Price: c.Value, Currency: p.Currency(*c.Amount, p.url.Hostname()), FromPrice: c.before&lowest != 0,
 		Period: phrase.Period, Unit: phrase.Unit, VATIncluded: phrase.VATIncluded,
 	}
-	if _, end := p.Line(min(to+1, len(p.Text)), min(to+1, len(p.Text)), reach); o.VATIncluded == nil && !strings.ContainsAny(p.Text[to:end], "€$£") {
-		o.VATIncluded = offer.ReadPhrase(p.Text[to:end], "").VATIncluded
+	if next := p.lineAfter(c); next != "" {
+		phrase := offer.ReadPhrase(next, "")
+		if o.VATIncluded = cmp.Or(o.VATIncluded, phrase.VATIncluded); phrase.Unknown == "" && o.Unit == "" {
+			o.Period = cmp.Or(o.Period, phrase.Period)
+		}
 	}
 	for i := range others {
 		other := &others[i]
@@ -93,4 +108,18 @@ func (p *Page) offerAt(c *candidate, others []candidate) offer.Offer {
 	text := strings.ReplaceAll(strings.TrimSpace(p.Text[from:to]), "\n", " ")
 	o.Sources = []offer.Source{{URL: p.url.String(), Syntax: extract.Text, Text: text, Place: p.Place(c.Node)}}
 	return o
+}
+
+// lineAfter returns the short line that follows an amount's own, unless it has another amount.
+func (p *Page) lineAfter(c *candidate) string {
+	const longest = 48
+	start := c.wordsEnd + 1
+	if start >= len(p.Text) || p.Text[c.wordsEnd] != '\n' {
+		return ""
+	}
+	_, end := p.Line(start, start, longest)
+	if end-start >= longest-utf8.UTFMax || p.AmountsFrom(start) != p.AmountsFrom(end) {
+		return ""
+	}
+	return p.Text[start:end]
 }

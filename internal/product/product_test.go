@@ -60,6 +60,7 @@ func TestMainProduct(t *testing.T) {
 		`<p>Économisez 10 €</p><p class=prix>67<sup>€15</sup></p>`:                     "67.15 EUR",
 		`<p class=prezzo>a partire da 1.067,15 €</p><p>o 3 rate da 355,72 €</p>`:       "1067.15 EUR from",
 		`<p class=price>CHF 9.90 / Monat</p>`:                                          "9.90 CHF P1M",
+		`<p class=price>CHF 9.90</p><p>pro Monat</p>`:                                  "9.90 CHF P1M",
 		`<p class=price>67.–</p>`:                                                      "67.00 CHF",
 		`<p class=price>$67.15</p>`:                                                    "67.15 no_currency",
 		`<p class=price>$67.15</p><script>shop = {"currency": "CAD"}</script>`:         "67.15 CAD",
