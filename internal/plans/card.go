@@ -21,6 +21,7 @@ type card struct {
 	nameLine      int    // or -1
 	second        string // the next best name
 	weak          bool   // the name is a makeshift
+	nameless      bool   // the name only says that these are prices
 	banner        bool   // it may only advertise another card
 	heading       int    // the line that it stands under, or -1
 	repeated      bool   // its neighbour is built like it
@@ -88,7 +89,7 @@ func (f *finder) continues(c *card, p *price) bool {
 // qualifies reports a line that belongs to a price beside it, and names nothing.
 func (f *finder) qualifies(i int) bool {
 	l := &f.lines[i]
-	if l.priced || l.end-l.start > maxLabel || isPlainName(f.text(i)) {
+	if l.priced || l.end-l.start > maxLabel || isPlainName(f.text(i)) || f.namesDuration(i) {
 		return false
 	}
 	g := f.gist(i)
@@ -97,6 +98,12 @@ func (f *finder) qualifies(i int) bool {
 	}
 	return g.qualifiesOnly() || len(l.amounts) > 0 && g.naming <= 3 || g.isBadge() && g.has(saving) ||
 		g.has(billing) && g.has(adverb|timeUnit) && g.naming <= 2 && g.first&(billing|per|filler) != 0 || g.first&per != 0 && g.has(timeUnit) && g.naming <= 3
+}
+
+// namesDuration recognises "Woche" or "Journée" as the label of the price that follows.
+func (f *finder) namesDuration(i int) bool {
+	g := f.gist(i)
+	return g.words == 1 && g.has(timeUnit) && startsUpper(f.text(i)) && i+1 < len(f.lines) && f.lines[i+1].priced
 }
 
 // childOf returns the child of parent that holds n, or n if it is the parent.
@@ -147,11 +154,43 @@ func (f *finder) bound(cards []*card) {
 			if c.cell != nil && n == c.cell.node {
 				break
 			}
+			if c.lines.first < c.block.first && f.hasTwin(n) {
+				c.repeated = true
+				break
+			}
 		}
 		if k > 0 && f.alike(cards[k-1].node, c.node) {
 			cards[k-1].repeated, c.repeated = true, true
 		}
 	}
+}
+
+// hasTwin reports a box with a heading beside another such box, which may have no price.
+func (f *finder) hasTwin(n int) bool {
+	p := f.page
+	parent := p.Nodes[n].Parent
+	own := f.openingRank(n)
+	if own == 0 || p.Nodes[n].Tag == atom.Section {
+		return false
+	}
+	neighbours := []int{p.Nodes[n].Next}
+	if n-1 > parent {
+		neighbours = append(neighbours, f.childOf(parent, n-1))
+	}
+	return slices.ContainsFunc(neighbours, func(other int) bool {
+		return other < p.Nodes[parent].Next && f.alike(n, other) && f.openingRank(other) == own
+	})
+}
+
+// openingRank returns the rank of the heading among the first lines of a box of three or more, or 0.
+func (f *finder) openingRank(n int) int {
+	lines := f.linesOf(n)
+	for i := lines.first; lines.len() >= 3 && i < lines.first+2; i++ {
+		if len(f.lines[i].amounts) == 0 && f.is(i, heading|titled) && f.gist(i).specific > 0 {
+			return f.rank(i)
+		}
+	}
+	return 0
 }
 
 // gatherQualifiers gives each price the lines around it, such as "ab" and "pro Monat".
@@ -172,7 +211,7 @@ func (f *finder) gatherQualifiers(c, before, after *card) {
 	for c.block.end < min(limit.end, c.last().line+1+reach) && f.qualifies(c.block.end) && (!f.opensPair(c.block.end) || len(f.lines[min(c.block.end+1, limit.end-1)].amounts) > 0 && f.qualifies(min(c.block.end+1, limit.end-1))) {
 		c.block.end++
 	}
-	for c.block.first > max(limit.first, c.first().line-reach) && f.qualifies(c.block.first-1) && c.first().label == "" {
+	for c.block.first > max(limit.first, c.first().line-reach) && f.qualifies(c.block.first-1) && c.first().label == "" && !(f.gist(c.block.first-1).senses == priceNoun && f.is(c.block.first-1, heading)) {
 		c.block.first--
 	}
 	for i := c.block.first; i < c.block.end; i++ {

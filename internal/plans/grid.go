@@ -101,7 +101,7 @@ func (f *finder) findBlockGrids(prices []*price) {
 	tried := map[int]bool{}
 	for k := 1; k < len(prices); k++ {
 		a, b := prices[k-1], prices[k]
-		if a.label != "" || b.label != "" || a.line == b.line || b.line-a.line > 4 || f.cellAround(b.Node) != nil {
+		if a.label != "" || b.label != "" || b.added || a.line == b.line || b.line-a.line > 4 || f.cellAround(b.Node) != nil {
 			continue
 		}
 		row := f.page.Common(a.Node, b.Node)
@@ -182,9 +182,19 @@ func (f *finder) readBlockGrid(priceRow, width int) {
 			rows = slices.Insert(rows, 0, titles)
 		}
 	}
-	if len(rows) >= 2 && !hasAmounts(rows[0]) {
+	if len(rows) >= 2 && !hasAmounts(rows[0]) && f.areTitles(rows[0]) {
 		f.addFlushGrid(parent, rows)
 	}
+}
+
+// areTitles tells the titles of columns, which are built alike, from a plan's name and description.
+func (f *finder) areTitles(cells []int) bool {
+	a, b := cells[len(cells)-2], cells[len(cells)-1]
+	first, second := f.linesOf(a), f.linesOf(b)
+	if isSentence(f.page.TextOf(b)) || f.page.Nodes[a].Tag != f.page.Nodes[b].Tag || f.gist(second.end-1).isBadge() && second.len() == 1 {
+		return false
+	}
+	return len(cells) > 2 || f.page.Names(a) == f.page.Names(b) && f.page.Nodes[f.node(first.first)].Tag == f.page.Nodes[f.node(second.first)].Tag
 }
 
 // addFlushGrid sets short rows flush right, since a blank corner is no node.

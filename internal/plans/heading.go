@@ -23,7 +23,7 @@ func (f *finder) headingOver(i int) int {
 		if l.priced {
 			priced = h
 		}
-		if len(l.amounts) > 0 || l.end-l.start > maxLabel || !f.isHeading(h) || f.rank(h) >= rank || f.gist(h).words == 0 {
+		if len(l.amounts) > 0 || l.end-l.start > maxLabel || f.isMenuItem(h) || !f.isHeading(h) || f.rank(h) >= rank || f.gist(h).words == 0 {
 			continue
 		}
 		// A heading's reach ends with the block that it shares with its first price, or with much text.
@@ -36,6 +36,12 @@ func (f *finder) headingOver(i int) int {
 		}
 	}
 	return -1
+}
+
+// isMenuItem spares reading the classes of a page's many links.
+func (f *finder) isMenuItem(i int) bool {
+	node := &f.page.Nodes[f.node(i)]
+	return node.Tag == atom.Option || f.within(f.node(i), atom.A) >= 0 && f.within(f.node(i), atom.Li) >= 0 && f.rank(i) == 6
 }
 
 // isItem reports a block with a list in it, as a plan without a price has.
@@ -85,7 +91,7 @@ func (f *finder) subject(h int) string {
 	}
 	g, text := f.gist(h), f.text(h)
 	compound := g.has(selling) && g.words <= 2 && len(text) > 8 && lexicon[strings.ToLower(trim(text))] == 0 && g.naming == g.words && !hasAny(strings.ToLower(text), "preise", "plans", "tarife")
-	if g.specific == 0 && !compound || g.words > mostWords || g.has(pitch) || g.isBadge() || isSentence(text) {
+	if g.specific == 0 && !compound || g.words > mostWords || g.has(pitch|asking) || g.has(slogan) && g.has(priceNoun|selling) || g.isBadge() || isSentence(text) {
 		return ""
 	}
 	return f.nameOf(h)

@@ -2,6 +2,7 @@ package plans
 
 import (
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,8 +46,8 @@ func (f *finder) callsItselfPricePage() bool {
 	return slices.ContainsFunc(titles, func(title string) bool { return announcesPrices(gistOf(title)) })
 }
 
-// announcesPrices recognises "Tickets & Preise", but not a long headline that has the word in it.
-func announcesPrices(title gist) bool { return title.has(priceNoun|selling) && title.specific <= 4 }
+// announcesPrices recognises "Tickets & Preise", but not a headline such as "How much does a kitchen cost?".
+func announcesPrices(title gist) bool { return title.has(priceNoun|selling) && title.specific <= 4 && !title.has(asking) }
 
 // judge keeps the cards that are on offer, and says how sure that is.
 func (f *finder) judge(cards []*card) ([]*card, Confidence) {
@@ -67,6 +68,8 @@ func (f *finder) judge(cards []*card) ([]*card, Confidence) {
 	}
 	recurring := 2*subscriptions > len(cards)
 	switch {
+	case f.isEssay() && !slices.ContainsFunc(cards, func(c *card) bool { return c.repeated && f.hasAction(c) || f.zone(c.node)&pricing != 0 }):
+		return nil, None
 	case f.cued && 2*tiles <= len(cards) && (announcesPrices(gistOf(f.path())) || len(cards) > 1 && (recurring || !f.hasBasket())):
 		return cards, Sure
 	case f.cued:
@@ -97,7 +100,7 @@ func (f *finder) isAnnounced(c *card) bool {
 		return true
 	}
 	for h, level := c.heading, 0; h >= 0 && level < 3; h, level = f.headingOver(h), level+1 {
-		if announcesPrices(f.gist(h)) || h > 0 && f.gist(h-1).words <= 3 && f.gist(h-1).specific == 0 && announcesPrices(f.gist(h-1)) && f.zone(f.node(h-1))&aside == 0 {
+		if g := f.gist(h); announcesPrices(g) || g.has(asking) && g.has(costs) && g.specific <= 4 && f.rank(h) > 1 || h > 0 && f.gist(h-1).words <= 3 && f.gist(h-1).specific == 0 && announcesPrices(f.gist(h-1)) && f.zone(f.node(h-1))&aside == 0 {
 			return true
 		}
 	}
@@ -148,6 +151,13 @@ func (f *finder) hasBasket() bool {
 		}
 	}
 	return false
+}
+
+// isEssay reports a long text under a long address, as a guide to costs is.
+func (f *finder) isEssay() bool {
+	const shortest = 4000
+	_, last := path.Split(strings.TrimSuffix(f.path(), "/"))
+	return len(f.page.Text) > shortest && gistOf(strings.TrimSuffix(last, path.Ext(last))).specific >= 3 && f.isMostlyProse()
 }
 
 // isMostlyProse reports a page that is two thirds paragraphs.

@@ -9,7 +9,7 @@ import (
 
 // sense is a set of things that a word may say about its line's part in a layout.
 // What a price's words mean for the offer is for offer.ReadPhrase to say.
-type sense uint32
+type sense uint64
 
 const (
 	filler    sense = 1 << iota // articles and prepositions
@@ -42,6 +42,9 @@ const (
 	yearly                      // "Jahreskarte"
 	monthly                     // "Monatsabo"
 	addOn                       // "zusätzlich"
+	standard                    // "Normalpreis": a former price, or the ticket beside a reduced one
+	slogan                      // "transparent": praises the prices in a heading
+	asking                      // "wie"
 	proviso                     // "nur": opens a condition
 	unsold                      // "jobs": a page or part whose amounts are no prices
 
@@ -66,9 +69,13 @@ var wordsBySense = map[sense]string{
 		importo canone investition investment honorar listino prijs prijzen tarieven precio precios`,
 	selling: `plans plan packages subscription subscriptions membership memberships tickets ticket admission admissions passes fares abo abos abonnement abonnemente
 		abonnements pakete mitgliedschaft mitgliedschaften beiträge eintritt eintritte angebote konditionen billette formule formules forfaits offres billets billetterie entrées
-		adhésion cotisation cotisations piani pacchetti abbonamenti abbonamento biglietti biglietteria ingressi offerte quote tariffs`,
-	former:    "was instead rrp regularly normally statt anstatt uvp vorher bisher regulär regulärer normalpreis listenpreis lieu invece anziché",
-	later:     "then thereafter afterwards after renews renewal danach dann anschliessend anschließend puis ensuite après poi dopo successivamente",
+		adhésion cotisation cotisations piani pacchetti abbonamenti abbonamento biglietti biglietteria ingressi offerte quote tariffs
+		services leistungen angebot prestations servizi`,
+	former:    "was instead rrp regularly normally statt anstatt uvp vorher bisher listenpreis lieu invece anziché",
+	standard:  "regular regulär regulärer normalpreis normal",
+	slogan:    "simple simples transparent transparente transparents trasparenti flexible faire fair einfache clairs chiari semplici right compare vergleich comparez confronta select",
+	asking:    "how what why wie warum wieviel kostet combien pourquoi quanto perché",
+	later:     "then thereafter afterwards renews renewal danach dann anschliessend anschließend puis ensuite poi successivamente",
 	fee:       "setup activation joining enrolment enrollment initiation deposit shipping depot pfand kaution versand frais caution attivazione cauzione spedizione",
 	restating: "equivalent equals entspricht entsprechend effektiv soit équivaut équivalent pari equivale ovvero cioè",
 	saving: `save saves saving savings discount rebate cashback bonus worth value subtotal total raised donated revenue salary sparen spare sparst spart ersparnis rabatt
@@ -84,9 +91,8 @@ var wordsBySense = map[sense]string{
 		souscrire abonner commencer essayer essayez contacter contactez découvrir savoir voir demander acquista ordina prenota scegli abbonati attiva inizia scopri contattaci richiedi`,
 	badge: `popular recommended bestseller best most new favourite favorite beliebt beliebteste beliebtester beliebtesten empfohlen empfehlung tipp topseller neu aktion meistgewählt meistverkauft
 		populaire recommandé conseillé nouveau meilleur meilleure popolare consigliato consigliata novità migliore venduto scelto richiesto promo`,
-	pitch: `you your we choose find simple transparent flexible right fits compare what how why ready sie ihr ihre ihren ihrem du dein deine deinen dich wir wähle wählen finde
-		transparente faire passende passenden einfache vergleich wie vous votre vos nous choisissez trouvez simples transparents clairs comparez tuo tua tuoi te scegli trova
-		semplici trasparenti chiari confronta select`,
+	pitch: `you your we choose find fits ready sie ihr ihre ihren ihrem dein deine deinen dich wir wähle wählen finde passende passenden
+		vous votre vos nous choisissez trouvez tuo tua tuoi scegli trova`,
 	costs: "costs cost is are be kostet kosten beträgt betragen zahlen bezahlen coûte coûtent est élève fixé fixée paient costa costano è ammonta pagano",
 	free:  "free gratis kostenlos kostenfrei frei gratuit gratuite gratuito gratuita",
 	contract: `contract commitment term notice cancel cancellation minimum vertrag bindung kündbar engagement résiliable résiliation préavis durée vincolo vincoli durata disdetta

@@ -48,7 +48,7 @@ func (f *finder) score(c *card, i int) (score float64) {
 		return never
 	case g.qualifiesOnly() && g.words > g.numbers && (g.has(per|priceNoun|currency|leadIn|former|later) || text[0] == '/' || !prominent && i > c.first().line) && g.words+len(text) > 2 && !isPlainName(text):
 		return never
-	case g.qualifiesOnly() && !isPlainName(text):
+	case g.qualifiesOnly() && !isPlainName(text) && !f.namesDuration(i):
 		score -= 2
 	case g.specific == 0 && g.has(rubric|priceNoun):
 		score -= 6
@@ -60,7 +60,7 @@ func (f *finder) score(c *card, i int) (score float64) {
 		{f.is(i, heading), 4}, {f.is(i, titled), 3}, {f.is(i, heading) && f.is(i, titled), -2}, {f.is(i, bold) && !prominent, 1.5},
 		{f.is(i, described), -2}, {f.is(i, tagged), -0.5},
 		{i < c.first().line, 2}, {i == c.block.first-1, 0.5},
-		{isSentence(text), -2.5}, {g.has(pitch), -2}, {g.first&purpose != 0 && g.words > 1 && !g.has(audience), -2},
+		{isSentence(text), -2.5}, {g.has(pitch) || g.has(slogan|asking) && g.has(priceNoun|selling), -2}, {g.first&purpose != 0 && g.words > 1 && !g.has(audience), -2},
 		{g.words > 5, -0.5}, {len(text) > maxName, -1}, {strings.Contains(text, "%"), -1},
 		{strings.HasSuffix(text, ":") && i < c.block.first-1, -3},
 		{f.page.Marks(f.node(i))&^f.page.Marks(c.first().Node)&(visible.Hidden|visible.ScreenReader) != 0, -2},
@@ -192,7 +192,7 @@ func (f *finder) sharesHeading(c, after *card) bool {
 // name finds what a card outside a table is called.
 func (f *finder) name(c, before, after *card) {
 	if p := c.first(); p.label != "" {
-		if p.of == "" && c.repeated && !f.standsOut(p) && f.nameWithin(c) >= good && c.nameLine < p.line && f.is(c.nameLine, heading|titled) {
+		if p.of == "" && !f.is(p.line, heading|titled) && f.hasOwnName(c) {
 			c.variant = p.label
 			return
 		}
@@ -222,6 +222,19 @@ func (f *finder) name(c, before, after *card) {
 	if before != nil && before.name != "" && f.linesOf(f.page.Common(before.node, c.node)).len() <= maxCardLines {
 		c.name, c.variant, c.heading = before.name, before.variant, before.heading
 	}
+}
+
+// hasOwnName reports that a card's lines name it better than the words beside its price do.
+func (f *finder) hasOwnName(c *card) bool {
+	p := c.first()
+	if !c.repeated && !p.trailing && !f.is(p.line, priceClass) {
+		return false
+	}
+	score := f.nameWithin(c)
+	if c.nameLine < 0 || c.nameLine > p.line || f.gist(c.nameLine).specific == 0 {
+		return false
+	}
+	return score >= good && f.is(c.nameLine, heading|titled) || score > passable+1 && (p.trailing || f.is(p.line, priceClass)) && !gistOf(p.label).has(audience)
 }
 
 // pictureName returns the alternative text of a logo that stands for a card's name.
@@ -270,7 +283,7 @@ func (f *finder) place(c *card) {
 	case c.name == "":
 		c.name, c.weak = subject, true
 		if subject == "" && c.heading >= 0 && !isSentence(f.text(c.heading)) && f.gist(c.heading).has(selling|priceNoun) {
-			c.name = f.nameOf(c.heading)
+			c.name, c.nameless = f.nameOf(c.heading), true
 		}
 	case subject == "" || c.weak || strings.Contains(strings.ToLower(c.name), strings.ToLower(subject)):
 	case gistOf(c.name).isVariant() && !boxed:

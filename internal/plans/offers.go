@@ -168,7 +168,7 @@ func (f *finder) upperBound(p *price) string {
 func (f *finder) languageSettles(p *price) bool {
 	language, _, _ := strings.Cut(f.page.Lang, "-")
 	if strings.Contains(f.page.Text[p.Start:p.End], ",") {
-		return language == "en" && p.Currency != "EUR"
+		return language == "en" && p.Currency != "EUR" || p.Sign == "£" || p.Sign == "$"
 	}
 	return (language == "de" || language == "it") && p.Currency == "EUR"
 }
@@ -214,6 +214,9 @@ func (f *finder) offerOf(r *reading) offer.Offer {
 	}
 	o := r.Offer(joined(" ", r.card.name, r.card.variant), offer.Source{URL: f.url, Syntax: extract.Text, Text: excerpt.Of(text, longest), Place: f.page.Place(r.Node)})
 	o.Name, o.Variant = r.card.name, r.card.variant
+	if own := trim(oneLine(strings.Replace(r.Text, f.page.Text[r.Start:r.End], "", 1))); r.card.nameless && len(own) <= maxName && gistOf(own).has(adverb|per) && gistOf(own).numbers == 0 {
+		o.Variant = own // "Monatlich" under "Preise"
+	}
 	for name, value := range r.terms {
 		if o.Terms == nil {
 			o.Terms = map[string]string{}

@@ -201,7 +201,10 @@ func (f *finder) isDetail(c, box *card) bool {
 		return false
 	}
 	h := f.headingOver(p.line)
-	return h <= box.nameLine || !f.is(h, heading) || box.repeated && (f.gist(h).specific == 0 || f.within(p.Node, atom.Li) >= 0) || strings.HasSuffix(f.text(h), ":")
+	for h > box.nameLine && !f.is(h, heading) {
+		h = f.headingOver(h)
+	}
+	return h <= box.nameLine || box.repeated && (f.gist(h).specific == 0 || f.within(p.Node, atom.Li) >= 0) || strings.HasSuffix(f.text(h), ":")
 }
 
 // at returns nil outside the list.

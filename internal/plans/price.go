@@ -21,6 +21,7 @@ type price struct {
 	lead, tail string
 	label      string // what the clause says is sold
 	of         string // what the label is a variant of, by an earlier clause
+	trailing   bool   // the label follows the amount
 	prose      bool   // it stands in a sentence
 	added      bool   // it follows a plus sign
 	beside     []int  // lines that qualify it, the nearest first
@@ -156,11 +157,14 @@ func (f *finder) isPrice(i int, a visible.Amount, before, after string) bool {
 	if f.isStruck(a) || isScaled(after) || hasMinus(before) || len(a.Value) >= len("1000000.00") {
 		return false
 	}
-	if g := gistOf(before); g.has(former|restating|saving) || g.has(later) && g.naming <= 1 && !g.has(free) || g.has(fee) && !g.has(denial) {
+	if g := gistOf(before); g.has(former|restating) && g.specific <= 3 || g.has(saving) && !g.has(selling|audience|badge) || g.has(later) && g.naming <= 1 && !g.has(free) || g.has(fee) && !g.has(denial) {
 		return false
 	}
 	if g := gistOf(before); g.numbers > 0 && g.naming <= 1 && !g.has(free) && (g.has(timeUnit) && f.phrase(before+"1 €").PriceAfter != "" || g.naming == 0 && strings.Contains(before, "=")) {
 		return false // "ab dem 7. Monat", or a sum
+	}
+	if g := gistOf(before); g.has(standard) && g.specific == 1 && f.isBesideSale(i) {
+		return false
 	}
 	count := 0
 	for w := range wordsOf(after) {
@@ -173,6 +177,17 @@ func (f *finder) isPrice(i int, a visible.Amount, before, after string) bool {
 		}
 	}
 	return gistOf(before).naming > 0 || !f.hasRoleAbove(i)
+}
+
+// isBesideSale tells a regular price beside a lower one from the full fare beside a reduced ticket.
+func (f *finder) isBesideSale(i int) bool {
+	for near := max(0, i-1); near < min(i+2, len(f.lines)); near++ {
+		amounts := f.lines[near].amounts
+		if near == i && len(amounts) > 1 && !f.gist(i).has(audience) || near != i && len(amounts) > 0 && f.gist(near).naming == 0 || near < i && len(amounts) == 0 && f.gist(near).has(timeUnit|adverb) && f.gist(near).qualifiesOnly() {
+			return true
+		}
+	}
+	return false
 }
 
 // hasRoleAbove reports that the line before, such as "Aktivierung", makes a bare amount something else than a price.
@@ -217,6 +232,9 @@ func isTrial(before gist) bool { return before.has(free) && before.has(later) &&
 // splitLabel parts "Erwachsene: ab" into the label and what leads up to the amount.
 func splitLabel(before string) (label, lead string) {
 	g := gistOf(before)
+	if isPlainName(before) && !strings.HasPrefix(strings.ToLower(before), "solo ") || g.words == 1 && g.has(timeUnit) && startsUpper(trim(before)) {
+		return trim(before), ""
+	}
 	if g.qualifiesOnly() && !(g.has(timeUnit) && g.numbers > 0 && !g.has(leadIn)) || g.first&action != 0 || isTrial(g) {
 		return "", before
 	}
@@ -267,6 +285,7 @@ func (f *finder) settleLabel(p *price, pricesInLine int) {
 		if w.is(audience) || p.label == "" && !w.is(numeral|contract|denial|fee|badge|saving) && !gistOf(between).has(timeUnit|adverb|per) && !strings.ContainsAny(between, "(/") {
 			label, _, _ := strings.Cut(p.tail[w.start:], ". ")
 			p.label, _ = splitLabel(label)
+			p.trailing = true
 			p.tail, p.prose = between, p.prose || !w.is(audience) && gistOf(label).words > 5
 		}
 		return

@@ -183,7 +183,7 @@ func (t *table) nameCard(card *card, c *cell) bool {
 		column, own = own, ""
 	}
 	rowGist, columnGist := gistOf(row), gistOf(column)
-	if isRole(rowGist) && (t.byColumn || rowGist.has(fee|saving)) || !t.byColumn && isRole(columnGist) {
+	if isRole(rowGist) && (t.byColumn || rowGist.has(fee|saving)) || !t.byColumn && t.isRoleColumn(c.row, c.column) {
 		return false
 	}
 	card.hints = []string{column, row, t.section[c.row], t.columnTitle(c.row, 0)}
@@ -234,6 +234,12 @@ func isRole(title gist) bool {
 	return title.has(fee|saving|restating) && !title.has(denial|audience) && title.words <= 5 || title.has(later|former) && title.specific == 0
 }
 
+// isRoleColumn also counts the regular prices beside those of a sale.
+func (t *table) isRoleColumn(r, column int) bool {
+	title := gistOf(t.columnTitle(r, column))
+	return isRole(title) || title.has(standard) && (gistOf(t.columnTitle(r, column+1)).first|gistOf(t.columnTitle(r, max(0, column-1))).first)&leadIn != 0
+}
+
 // restates reports a column such as "per player" after the row's price.
 func (t *table) restates(c *cell, title gist) bool {
 	if title.first&per == 0 || title.has(timeUnit) {
@@ -260,7 +266,7 @@ func (t *table) addFacts(card *card, c *cell) {
 		}
 		title, text := t.columnTitle(c.row, column), t.textOf(other)
 		switch {
-		case len(other.cards) > 0 && !isRole(gistOf(title)):
+		case len(other.cards) > 0 && !t.isRoleColumn(c.row, column):
 		case column < c.column && len(text) <= maxName && !t.hasAmount(other) && t.sharesLabel(c.row):
 			card.variant = joined(", ", card.variant, t.label(other))
 		default:

@@ -93,7 +93,7 @@ func (f *finder) addFacts(r *reading, facts []fact) {
 // left out, since "10 GB pro Monat" says nothing of the price. whole reports that no word is left.
 func (f *finder) conditionsIn(text string) (said *offer.Phrase, whole bool) {
 	g := gistOf(text)
-	if !g.has(contract|fee|later|former|billing) && (!g.has(leadIn) || !g.has(timeUnit)) {
+	if !g.has(contract|fee|later|former|standard|billing) && (!g.has(leadIn) || !g.has(timeUnit)) {
 		return nil, false
 	}
 	p := f.phrase(text)

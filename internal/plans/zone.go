@@ -28,7 +28,7 @@ func (f *finder) zone(n int) zone {
 		own |= zoneNames[name]
 	}
 	switch node.Tag {
-	case atom.Nav, atom.Pre, atom.Code, atom.Blockquote:
+	case atom.Nav, atom.Pre, atom.Code:
 		own |= aside
 	case atom.Footer:
 		if len(p.Text)-node.End < len(p.Text)/5 && z&pricing == 0 && f.within(n, atom.Article, atom.Section, atom.Li, atom.Main) < 0 && !strings.Contains(p.Names(n), "card") {
