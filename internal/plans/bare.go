@@ -108,3 +108,40 @@ func (f *finder) withLowerBound(a visible.Amount, from int) visible.Amount {
 	}
 	return a
 }
+
+// titles returns the texts that say what a cell's number is: its column's title, its row's and the corner's.
+func (c *cell) titles(f *finder) [3]string {
+	g := c.grid
+	return [...]string{f.textOf(g.at(0, c.column)), f.textOf(g.at(c.row, 0)), f.textOf(g.at(0, 0))}
+}
+
+// saysMoney reports that a cell's titles speak of prices or of those who pay them.
+func (c *cell) saysMoney(f *finder) bool {
+	for _, title := range c.titles(f) {
+		if gistOf(title).has(priceNoun|currency|audience|selling) || hasAny(title, "€", "$", "£") {
+			return true
+		}
+	}
+	return false
+}
+
+// namesCurrency reports a title such as "Preis in CHF", over the cell or over the whole table.
+func (c *cell) namesCurrency(f *finder) bool {
+	titles := c.titles(f)
+	names := func(title string) bool {
+		g := gistOf(title)
+		return (g.has(currency) || hasAny(title, "€", "$", "£")) && (g.numbers == 0 || g.naming > 0 || g.has(priceNoun|timeUnit))
+	}
+	if names(titles[0]) && c.row > 0 || names(titles[1]) {
+		return true
+	}
+	if first := f.linesOf(c.grid.node).first; c.row > 0 && (gistOf(titles[0]).has(audience|priceNoun|timeUnit|adverb) || gistOf(titles[1]).has(audience|priceNoun)) {
+		end := f.linesOf(c.grid.node).end
+		for _, i := range [...]int{first, first - 1, first - 2, end} {
+			if i >= 0 && i < len(f.lines) && len(f.lines[i].amounts) == 0 && names(f.text(i)) {
+				return true
+			}
+		}
+	}
+	return false
+}

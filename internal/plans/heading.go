@@ -90,11 +90,20 @@ func (f *finder) subject(h int) string {
 		return ""
 	}
 	g, text := f.gist(h), f.text(h)
-	compound := g.has(selling) && g.words <= 2 && len(text) > 8 && lexicon[strings.ToLower(trim(text))] == 0 && g.naming == g.words && !hasAny(strings.ToLower(text), "preise", "plans", "tarife")
-	if g.specific == 0 && !compound || g.words > mostWords || g.has(pitch|asking) || g.has(slogan) && g.has(priceNoun|selling) || g.isBadge() || isSentence(text) {
+	if g.words > mostWords || g.has(pitch|asking) || g.has(slogan) && g.has(priceNoun|selling) || g.isBadge() || isSentence(text) {
 		return ""
 	}
-	return f.nameOf(h)
+	if g.specific > 0 {
+		return f.nameOf(h)
+	}
+	for w := range wordsOf(text) {
+		// A compound such as "Tageskarten" says more than its ending.
+		word := strings.ToLower(text[w.start:w.end])
+		if _, listed := lexicon[word]; w.is(selling) && !listed && g.naming == 1 && !hasAny(word, "preise", "tarife") {
+			return text[w.start:w.end]
+		}
+	}
+	return ""
 }
 
 func isSentence(text string) bool {

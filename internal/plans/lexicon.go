@@ -125,7 +125,7 @@ var (
 	}
 	suffixes = []affix{
 		{"preise", selling}, {"tarife", selling}, {"beiträge", selling}, {"gebühren", selling}, {"abos", selling}, {"karten", selling}, {"tickets", selling}, {"eintritte", selling},
-		{"laufzeit", contract}, {"rabatt", saving}, {"guthaben", saving}, {"bonus", saving},
+		{"laufzeit", contract}, {"rabatt", saving}, {"guthaben", saving}, {"bonus", saving}, {"pfand", fee}, {"depot", fee},
 	}
 	lexicon = newLexicon()
 )

@@ -1,14 +1,8 @@
 package plans_test
 
 import (
-	"bufio"
-	"compress/gzip"
 	"crypto/sha256"
-	"encoding/json"
-	"io"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,44 +19,24 @@ import (
 	"github.com/galateo-crawler/galateo/internal/visible"
 )
 
-type labelledPage struct {
-	File, URL string
-	Plans     []labelledPlan
-	Also      []decimal.Decimal
-	html      []byte
-}
-
-type labelledPlan struct {
-	Name, Currency, Period string
-	Price                  decimal.Decimal
-}
-
-// setAside picks the third of the sites whose misses nobody looks at.
-func (p labelledPage) setAside() bool {
-	address, _ := url.Parse(p.URL)
+// setAside picks the third of the sites whose misses are never listed, so that no rule is made for them.
+func setAside(page shareddata.PricePage) bool {
+	address, _ := url.Parse(page.URL)
 	return sha256.Sum256([]byte(strings.TrimPrefix(address.Hostname(), "www.")))[0]%3 == 0
 }
 
-func labelledPages(tb testing.TB, folder string) (pages []labelledPage) {
+func labelledPages(tb testing.TB, folder string) []shareddata.PricePage {
 	tb.Helper()
-	folder = shareddata.Path(tb, "data", "prices", folder)
-	labels, err := os.Open(filepath.Join(folder, "labels.jsonl"))
+	pages, err := shareddata.ReadPricePages(shareddata.Path(tb, "data", "prices", folder))
 	require.NoError(tb, err)
-	defer labels.Close()
-	for lines := bufio.NewScanner(labels); lines.Scan(); {
-		var page labelledPage
-		require.NoError(tb, json.Unmarshal(lines.Bytes(), &page))
-		file, err := os.Open(filepath.Join(folder, page.File))
-		require.NoError(tb, err)
-		unzipped, err := gzip.NewReader(file)
-		require.NoError(tb, err)
-		body, err := io.ReadAll(unzipped)
-		require.NoError(tb, err)
-		require.NoError(tb, file.Close())
-		page.html = extract.Decode(body, "")
-		pages = append(pages, page)
+	for i := range pages {
+		pages[i].Body = extract.Decode(pages[i].Body, "")
 	}
 	return pages
+}
+
+func sameAmount(a, b string) bool {
+	return decimal.RequireFromString(a).Equal(decimal.RequireFromString(b))
 }
 
 // tally counts as the data's own score script does.
@@ -70,12 +44,12 @@ type tally struct{ labelled, given, found, named float64 }
 
 func (t *tally) f1() float64 { return 2 * t.found / (t.given + t.labelled) }
 
-func (t *tally) add(page labelledPage, offers []offer.Offer) (misses []string) {
+func (t *tally) add(page shareddata.PricePage, offers []offer.Offer) (misses []string) {
 	for _, plan := range page.Plans {
 		t.labelled++
 		page.Also = append(page.Also, plan.Price)
 		same := func(o offer.Offer) bool {
-			return plan.Price.Equal(decimal.RequireFromString(o.Price)) && (o.Currency == "" || o.Currency == plan.Currency) && (plan.Period == "" || o.Period == plan.Period)
+			return sameAmount(plan.Price, o.Price) && (o.Currency == "" || o.Currency == plan.Currency) && (plan.Period == "" || o.Period == plan.Period)
 		}
 		k := slices.IndexFunc(offers, func(o offer.Offer) bool { return same(o) && namesAgree(o.Name+" "+o.Variant, plan.Name) })
 		if k >= 0 {
@@ -83,7 +57,7 @@ func (t *tally) add(page labelledPage, offers []offer.Offer) (misses []string) {
 		} else if k = slices.IndexFunc(offers, same); k >= 0 {
 			misses = append(misses, "misnamed "+plan.Name+" as "+offers[k].Name)
 		} else {
-			misses = append(misses, "missed "+plan.Name+" "+plan.Price.String())
+			misses = append(misses, "missed "+plan.Name+" "+plan.Price)
 			continue
 		}
 		t.found++
@@ -91,7 +65,7 @@ func (t *tally) add(page labelledPage, offers []offer.Offer) (misses []string) {
 		offers = slices.Delete(offers, k, k+1)
 	}
 	for _, o := range offers {
-		if !slices.ContainsFunc(page.Also, decimal.RequireFromString(o.Price).Equal) {
+		if !slices.ContainsFunc(page.Also, func(amount string) bool { return sameAmount(amount, o.Price) }) {
 			t.given++
 			misses = append(misses, "extra "+o.Name+" "+o.Price)
 		}
@@ -112,8 +86,8 @@ func namesAgree(a, b string) bool {
 func TestRealPricePages(t *testing.T) {
 	var tuning, aside tally
 	for _, page := range labelledPages(t, "plans") {
-		offers := plans.Find(visible.Read(page.html), page.URL).Offers
-		if page.setAside() {
+		offers := plans.Find(visible.Read(page.Body), page.URL).Offers
+		if setAside(page) {
 			aside.add(page, offers)
 		} else if misses := tuning.add(page, offers); len(misses) > 0 {
 			t.Log(page.File, strings.Join(misses, "; "))
@@ -121,8 +95,10 @@ func TestRealPricePages(t *testing.T) {
 	}
 	t.Logf("tuning sites: F1 %.3f, %+v", tuning.f1(), tuning)
 	t.Logf("sites set aside: F1 %.3f, %+v", aside.f1(), aside)
-	assert.GreaterOrEqual(t, tuning.f1(), 0.9)
-	assert.GreaterOrEqual(t, tuning.named/tuning.found, 0.9)
+	assert.GreaterOrEqual(t, tuning.f1(), 0.96)
+	assert.GreaterOrEqual(t, tuning.named/tuning.found, 0.96)
+	assert.GreaterOrEqual(t, aside.f1(), 0.9)
+	assert.GreaterOrEqual(t, aside.named/aside.found, 0.9)
 }
 
 func BenchmarkFind(b *testing.B) {
@@ -134,7 +110,7 @@ func BenchmarkFind(b *testing.B) {
 			for i := range b.N {
 				b.StopTimer()
 				page := pages[i%len(pages)]
-				read := visible.Read(page.html) // a page remembers the attributes that were read
+				read := visible.Read(page.Body) // a page remembers the attributes that were read
 				b.StartTimer()
 				plans.Find(read, page.URL)
 			}

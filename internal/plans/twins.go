@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/offer"
@@ -47,6 +48,11 @@ func (f *finder) relate(readings []*reading) []*reading {
 	// Two numbers of which a toggle shows one may share the words beside them.
 	if ratio := number(high.Price) / number(low.Price); 6 <= ratio && ratio <= 12.5 && (low.Period == "" || high.Period == "" || low.Period == high.Period) && f.hasToggle() {
 		low.Period, high.Period = month, year
+		for _, r := range [...]*reading{low, high} {
+			if gistOf(r.Unknown).naming == 0 {
+				r.Unknown = ""
+			}
+		}
 	} else if (ratio < 2 || ratio < 6 && a.line == b.line) && (a.Period == "" || b.Period == "") && b.line-a.line <= 1 {
 		a.Period = cmp.Or(a.Period, b.Period)
 		b.Period = a.Period
@@ -156,4 +162,9 @@ func addVariants(set []*reading, textOf func(*card) string) bool {
 		}
 	}
 	return true
+}
+
+func number(amount string) float64 {
+	n, _ := strconv.ParseFloat(amount, 64) // an offer's amounts are well formed
+	return n
 }

@@ -47,7 +47,7 @@ var zoneNames = func() map[string]zone {
 	zones := map[string]zone{}
 	for z, names := range map[zone]string{
 		aside:     "minicart basket warenkorb panier carrello cookie cookies testimonial testimonials reviews comment comments breadcrumb megamenu submenu navbar related upsell upsells crosssell",
-		pricing:   "pricing plan plans pricetable pricelist tarif tarifs tarife tariff tariffe tarifas preise preisliste prezzi prices abo abos package packages tier tiers membership tickets formule formules subscription",
+		pricing:   "pricing plan plans pricetable pricelist tarif tarifs tarife tariff tariffe tarifas preise preisliste prezzi abo abos package packages tier tiers membership tickets formule formules subscription",
 		shelf:     "product products produkt produit prodotto",
 		questions: "faq faqs",
 	} {
