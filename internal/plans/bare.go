@@ -23,13 +23,11 @@ func (f *finder) isMoney(i int, a visible.Amount) bool {
 		return false
 	case after.has(timeUnit|adverb) && (after.first&timeUnit == 0 || strings.Contains(text[a.End:l.end], "/")), f.is(i, priceClass):
 		return true
-	case before.words == 0 && i+1 < len(f.lines) && f.gist(i+1).qualifiesOnly() && f.gist(i+1).has(timeUnit|adverb) && f.gist(i+1).numbers == 0:
+	case before.words == 0 && f.isPeriod(i+1):
 		return true
 	}
-	if c := f.cellAround(a.Node); c != nil {
-		if c.saysMoney(f) {
-			return true
-		}
+	if c := f.cellAround(a.Node); c != nil && c.saysMoney(f) {
+		return true
 	}
 	h := f.headingOver(i)
 	return h >= 0 && f.gist(h).has(priceNoun|selling|currency) && !f.gist(h).has(rubric) || before.has(audience) && f.cued
@@ -45,43 +43,56 @@ func (f *finder) impliedAmount(i int) []visible.Amount {
 	if text == "" || len(text) > longest {
 		return nil
 	}
+	a := visible.Amount{Start: l.start, End: l.end, Value: zero, Sign: implied}
 	if digits := len(text) - len(strings.TrimLeft(text, "0123456789'")); digits > 0 {
-		rest := text[digits:]
-		if rest != "" && !strings.HasPrefix(strings.TrimPrefix(rest, " "), "/") {
+		if !f.isWholePrice(i, text[digits:]) {
 			return nil
 		}
 		values := offer.Readings(text[:digits], false, "")
-		if len(values) != 1 || !f.gist(i).qualifiesOnly() && f.gist(i).naming > 0 {
+		if len(values) != 1 {
 			return nil
 		}
-		c := f.cellAround(f.node(i))
-		if c != nil && c.column > 0 && c.namesCurrency(f) || f.is(i, priceClass) && f.cued && (f.gist(i).has(timeUnit) || i+1 < len(f.lines) && f.gist(i+1).qualifiesOnly() && f.gist(i+1).has(timeUnit|adverb)) {
-			return []visible.Amount{{Start: l.start, End: l.start + digits, Digits: l.start, Node: f.node(i), Value: values[0], Sign: implied}}
-		}
+		a.End, a.Value = l.start+digits, values[0]
+	} else if at := strings.LastIndexByte(text, ' ') + 1; f.isFreeEntry(i, text[:at], text[at:]) {
+		a.Start += at
+	} else {
 		return nil
 	}
-	at := strings.LastIndexByte(text, ' ') + 1
-	if last := text[at:]; len(last) < 4 || !strings.Contains("fFgGkK", last[:1]) || lexicon[strings.ToLower(trim(last))]&free == 0 {
-		return nil
-	}
-	if at == 0 && f.is(i, priceClass) && !f.is(i, titled) && f.within(f.node(i), atom.Li) < 0 {
-		return f.freeAmount(i, at)
-	}
-	label := gistOf(text[:at])
-	if label.naming == 0 || label.first&selling != 0 && label.words == 1 {
-		if label = (gist{}); i > 0 && len(f.lines[i-1].amounts) == 0 {
-			label = f.gist(i - 1)
-		}
-	}
-	if label.first&audience == 0 || f.within(f.node(i), atom.H1, atom.H2, atom.H3, atom.H4) >= 0 {
-		return nil
-	}
-	return f.freeAmount(i, at)
+	a.Digits, a.Node = a.Start, f.node(i)
+	return []visible.Amount{a}
 }
 
-func (f *finder) freeAmount(i, at int) []visible.Amount {
-	l := &f.lines[i]
-	return []visible.Amount{{Start: l.start + at, End: l.end, Digits: l.start + at, Node: f.node(i), Value: zero, Sign: implied}}
+// isWholePrice judges a line that is a whole number and the given rest.
+func (f *finder) isWholePrice(i int, rest string) bool {
+	if rest != "" && (!strings.HasPrefix(strings.TrimPrefix(rest, " "), "/") || f.gist(i).naming > 0) {
+		return false
+	}
+	if c := f.cellAround(f.node(i)); c != nil && c.column > 0 && c.namesCurrency(f) {
+		return true
+	}
+	return f.cued && (f.gist(i).has(timeUnit) || f.isPeriod(i+1)) && f.is(i, priceClass)
+}
+
+// isPeriod recognises a line such as "pro Monat".
+func (f *finder) isPeriod(i int) bool {
+	return i < len(f.lines) && f.gist(i).qualifiesOnly() && f.gist(i).has(timeUnit|adverb) && f.gist(i).numbers == 0
+}
+
+// isFreeEntry reports that a line's last word is "gratis" or the like, as a
+// plan's price or after a kind of visitor. Most such words are about a feature.
+func (f *finder) isFreeEntry(i int, before, last string) bool {
+	if len(last) < len("free") || !strings.Contains("fFgGkK", last[:1]) || lexicon[strings.ToLower(trim(last))]&free == 0 {
+		return false
+	}
+	if before == "" && f.is(i, priceClass) && !f.is(i, titled) && f.within(f.node(i), atom.Li) < 0 {
+		return true
+	}
+	label := gistOf(before)
+	alone := label.naming == 0 || label.first&selling != 0 && label.words == 1 // "Eintritt frei"
+	if alone && i > 0 && len(f.lines[i-1].amounts) == 0 {
+		label = f.gist(i - 1)
+	}
+	return label.first&audience != 0 && !f.is(i, heading)
 }
 
 const (

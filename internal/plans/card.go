@@ -69,15 +69,22 @@ func (f *finder) continues(c *card, p *price) bool {
 			return false
 		}
 	}
-	// Two boxes that each have other text are two cards.
-	common := f.page.Common(last.Node, p.Node)
-	own := f.linesOf(f.childOf(common, p.Node))
-	for i := p.line + 1; i < min(own.end, p.line+mostBetween) && common != p.Node; i++ {
-		if !f.qualifies(i) && !f.lines[i].priced && f.alike(f.childOf(common, last.Node), f.childOf(common, p.Node)) && f.linesOf(f.childOf(common, last.Node)).first < c.first().line {
-			return false
+	return !f.opensBox(c, p)
+}
+
+// opensBox reports a price at the top of a box, after a like box that has the card's price at its foot.
+func (f *finder) opensBox(c *card, p *price) bool {
+	common := f.page.Common(c.last().Node, p.Node)
+	earlier, later := f.childOf(common, c.last().Node), f.childOf(common, p.Node)
+	if common == p.Node || common == c.last().Node || !f.alike(earlier, later) || f.linesOf(earlier).first >= c.first().line {
+		return false
+	}
+	for i := p.line + 1; i < min(f.linesOf(later).end, p.line+maxCellLines); i++ {
+		if !f.qualifies(i) && !f.lines[i].priced {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // standsOut tells a plan's own price from one that is mentioned in passing.

@@ -114,7 +114,10 @@ func (f *finder) textOf(c *cell) string {
 // a row holds a list of labels and a list of prices. Otherwise it returns -1.
 func (c *cell) labelBeside(f *finder, i int) int {
 	labels := c.grid.at(c.row, 0)
-	if labels == nil || labels == c || c.lines.len() < 2 || labels.lines.len() != c.lines.len() || f.is(labels.lines.first, bold|heading) && !f.is(labels.lines.first+1, bold|heading) {
+	if labels == nil || labels == c || c.lines.len() < 2 || labels.lines.len() != c.lines.len() {
+		return -1
+	}
+	if first := labels.lines.first; f.is(first, bold|heading) && !f.is(first+1, bold|heading) { // a name and its description
 		return -1
 	}
 	if !f.lines[c.lines.end-1].priced || !f.lines[c.lines.end-2].priced || f.gist(c.lines.end-1).has(timeUnit|adverb) {

@@ -6,36 +6,50 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// maxLookBack is how many lines before a price its heading may stand.
-const maxLookBack = 150
+// maxLookBack is how many lines, or boxes with a price, may stand between a price and its heading.
+const maxLookBack = 100
 
 // maxWrappers is how many elements may wrap a heading apart from what it heads.
 const maxWrappers = 20
 
 // headingOver returns the line of the heading that a line stands under, or -1.
 func (f *finder) headingOver(i int) int {
-	p, rank := f.page, 7
+	rank := 7
 	if f.is(i, heading) && len(f.lines[i].amounts) == 0 {
 		rank = f.rank(i)
 	}
-	for h, priced := i-1, -1; h >= max(0, i-maxLookBack); h-- {
+	for h, looked := i-1, 0; h >= 0 && looked < maxLookBack; h, looked = h-1, looked+1 {
 		l := &f.lines[h]
-		if l.priced {
-			priced = h
+		if l.priced { // a heading in another price's box holds for that alone
+			if common := f.page.Common(f.node(h), f.node(i)); common != f.node(h) {
+				h = min(h, f.linesOf(f.childOf(common, f.node(h))).first)
+			}
+			continue
 		}
 		if len(l.amounts) > 0 || l.end-l.start > maxLabel || f.isMenuItem(h) || !f.isHeading(h) || f.rank(h) >= rank || f.gist(h).words == 0 {
 			continue
 		}
-		// A heading's reach ends with the block that it shares with its first price, or with much text.
-		block := f.node(h)
-		for level := 0; level < maxWrappers && !p.Contains(block, f.node(i)) && (priced < 0 || !p.Contains(block, f.node(priced))) && p.Nodes[block].End-l.end <= maxPriceLine && !f.isItem(block); level++ {
-			block = p.Nodes[block].Parent
-		}
-		if p.Contains(block, f.node(i)) {
+		if f.reaches(h, i) {
 			return h
 		}
 	}
 	return -1
+}
+
+// reaches reports that a heading holds for a later line. Its reach ends with a
+// block that has much text of its own.
+func (f *finder) reaches(h, i int) bool {
+	p, block := f.page, f.node(h)
+	for range maxWrappers {
+		if p.Contains(block, f.node(i)) {
+			return true
+		}
+		if p.Nodes[block].End-f.lines[h].end > maxPriceLine || f.isItem(block) {
+			return false
+		}
+		block = p.Nodes[block].Parent
+	}
+	return false
 }
 
 // isMenuItem spares reading the classes of a page's many links.

@@ -16,7 +16,7 @@ func (f *finder) judge(cards []*card) ([]*card, Confidence) {
 	for _, c := range cards {
 		recurs, boxed, shelved := f.recurs(c), c.repeated || c.cell != nil, f.zone(c.first().Node)&shelf != 0
 		forVisitors := (namesVisitors(c.name) || namesVisitors(c.variant)) && !shelved
-		c.evident = f.isAnnounced(c) || recurs && boxed && !c.weak || forVisitors && !c.first().prose
+		c.evident = recurs && boxed && !c.weak || forVisitors && !c.first().prose || !f.cued && f.isAnnounced(c)
 		switch {
 		case recurs:
 			subscriptions++
@@ -55,7 +55,11 @@ func (f *finder) comparesSellers(c *card) bool {
 
 // tellsOfPrices reports a text with amounts in it, none of which can be ordered.
 func (f *finder) tellsOfPrices(cards []*card) bool {
-	if !f.isMostlyProse() {
+	share := f.proseShare()
+	if share > 1.0/3 && !f.cued && !slices.ContainsFunc(cards, func(c *card) bool { return c.evident || f.hasAction(c) }) {
+		return true
+	}
+	if share <= 2.0/3 {
 		return false
 	}
 	essay := f.isEssay()

@@ -13,16 +13,18 @@ func splitLabel(before string) (label, lead string) {
 	if isPlainName(before) && !strings.HasPrefix(strings.ToLower(before), "solo ") || g.words == 1 && g.has(timeUnit) && startsUpper(trim(before)) {
 		return trim(before), ""
 	}
-	if g.qualifiesOnly() && !(g.has(timeUnit) && g.numbers > 0 && !g.has(leadIn)) || g.first&action != 0 || isTrial(g) {
+	duration := g.has(timeUnit) && g.numbers > 0 && !g.has(leadIn)
+	if g.qualifiesOnly() && !duration || g.first&action != 0 || isTrial(g) {
 		return "", before
 	}
 	end, open := 0, false
 	for w := range wordsOf(before) {
 		letter := w.end-w.start == 1 && startsUpper(before[w.start:]) || w.start == end && end > 0 // the size in "Abo M"
-		if letter || !w.is(filler|leadIn|priceNoun|costs|currency|adverb|per|former) && !w.unit || open && !w.is(filler|leadIn|costs|former) && !strings.Contains(before[end:w.start], ":") {
-			end, open = w.end, true
-		} else {
-			open = false
+		leads := w.is(filler | leadIn | costs | former)
+		names := !leads && !w.is(priceNoun|currency|adverb|per) && !w.unit
+		goesOn := open && !leads && !strings.Contains(before[end:w.start], ":") // "Plein tarif"
+		if open = letter || names || goesOn; open {
+			end = w.end
 		}
 	}
 	if rest := before[end:]; strings.Count(before[:end], "(") > strings.Count(before[:end], ")") {
@@ -33,39 +35,48 @@ func splitLabel(before string) (label, lead string) {
 	return trim(oneLine(before[:end])), before[end:]
 }
 
-// settleLabel takes a label from after the amount, as in "4 € für Kinder", and notes what reads as a sentence.
+// settleLabel notes what reads as a sentence, and looks for a label after the amount where none is before it.
 func (f *finder) settleLabel(p *price, pricesInLine int) {
-	const mostLabelWords, mostTailWords, mostBytesEach = 12, 12, 170
-	l, tail := &f.lines[p.line], gistOf(p.tail)
 	if at := strings.LastIndex(p.label, ". "); at > 20 && startsUpper(p.label[at+2:]) {
 		p.label, p.prose = p.label[at+2:], true
 	}
-	label := gistOf(p.label)
-	p.prose = p.prose || label.words-label.numbers > mostLabelWords || tail.naming > mostTailWords || l.end-l.start > mostBytesEach*pricesInLine ||
-		label.has(pitch) || p.label != "" && gistOf(p.lead).senses&(costs|priceNoun) == costs
-	if answer := p.line > 0 && strings.HasSuffix(strings.TrimRight(f.text(p.line-1), " +"), "?"); answer && (l.end-l.start > maxName || label.naming > 0 && !label.isVariant() && strings.HasSuffix(f.text(p.line), ".")) {
-		p.prose = true
+	p.prose = p.prose || f.isProse(p, pricesInLine)
+	if article, rest, found := strings.Cut(p.label, " "); found && p.prose && lexicon[strings.ToLower(article)]&filler != 0 {
+		p.label = rest
 	}
-	p.prose = p.prose || l.end-l.start > maxName && isSentence(f.text(p.line)) && label.naming > 0 && !label.isVariant()
-	for w := range wordsOf(p.label) {
-		if p.prose && w.is(filler) && w.end < len(p.label) && w.start == 0 { // an article
-			p.label = trim(p.label[w.end:])
-		}
-		break
+	if p.label == "" || p.prose && gistOf(p.tail).has(audience) {
+		p.takeTrailingLabel()
 	}
-	if p.label != "" && (!p.prose || !tail.has(audience)) {
-		return
+}
+
+func (f *finder) isProse(p *price, pricesInLine int) bool {
+	const mostWords, mostBytesEach = 12, 170
+	text, label := f.text(p.line), gistOf(p.label)
+	if label.words-label.numbers > mostWords || gistOf(p.tail).naming > mostWords || len(text) > mostBytesEach*pricesInLine {
+		return true
 	}
+	if label.has(pitch) || p.label != "" && gistOf(p.lead).senses&(costs|priceNoun) == costs {
+		return true
+	}
+	long, worded := len(text) > maxName, label.naming > 0 && !label.isVariant()
+	answers := p.line > 0 && strings.HasSuffix(strings.TrimRight(f.text(p.line-1), " +"), "?")
+	return answers && (long || worded && strings.HasSuffix(text, ".")) || long && worded && isSentence(text)
+}
+
+// takeTrailingLabel reads the "Kinder" of "4 € für Kinder".
+func (p *price) takeTrailingLabel() {
+	const mostWords = 5
 	for w := range wordsOf(p.tail) {
 		if w.qualifies() && !w.is(numeral) {
 			continue
 		}
 		between := p.tail[:w.start]
-		if w.is(audience) || p.label == "" && !w.is(numeral|contract|denial|fee|badge|saving) && !gistOf(between).has(timeUnit|adverb|per) && !strings.ContainsAny(between, "(/") {
+		direct := !gistOf(between).has(timeUnit|adverb|per) && !strings.ContainsAny(between, "(/")
+		if w.is(audience) || p.label == "" && direct && !w.is(numeral|contract|denial|fee|badge|saving) {
 			label, _, _ := strings.Cut(p.tail[w.start:], ". ")
 			p.label, _ = splitLabel(label)
-			p.trailing = true
-			p.tail, p.prose = between, p.prose || !w.is(audience) && gistOf(label).words > 5
+			p.tail, p.trailing = between, true
+			p.prose = p.prose || !w.is(audience) && gistOf(label).words > mostWords
 		}
 		return
 	}

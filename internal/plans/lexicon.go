@@ -131,14 +131,11 @@ var (
 )
 
 func newLexicon() map[string]sense {
-	senses := map[string]sense{}
+	senses := byWord(wordsBySense)
 	add := func(s sense, words []string) {
 		for _, word := range words {
 			senses[word] |= s
 		}
-	}
-	for s, words := range wordsBySense {
-		add(s, strings.Fields(words))
 	}
 	units, adverbs := offer.TimeWords()
 	add(timeUnit, units)
@@ -146,6 +143,17 @@ func newLexicon() map[string]sense {
 	add(adverb, slices.DeleteFunc(adverbs, func(word string) bool { return strings.HasPrefix(word, "jahres") || strings.HasPrefix(word, "monats") }))
 	add(adverb, []string{"annuels", "mensuels", "annuali"})
 	return senses
+}
+
+// byWord inverts lists of words, so that each word leads to the set of those that it is in.
+func byWord[Set ~uint8 | ~uint16 | ~uint64](lists map[Set]string) map[string]Set {
+	sets := map[string]Set{}
+	for set, words := range lists {
+		for word := range strings.FieldsSeq(words) {
+			sets[word] |= set
+		}
+	}
+	return sets
 }
 
 // senseOf looks up a word in lower case.

@@ -3,6 +3,8 @@ package plans
 import (
 	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
@@ -92,13 +94,16 @@ func (f *finder) inlineCuts() (cuts []int) {
 
 // standsApart tells a new item from the rest of a phrase.
 func standsApart(before, next string) bool {
-	if tail := strings.TrimRightFunc(before[max(0, len(before)-8):], func(c rune) bool { return c == ' ' || c > 0x2500 }); strings.HasSuffix(tail, "+") || strings.HasSuffix(tail, "&") {
+	const pictographs = 0x2500
+	tail := strings.TrimRightFunc(before[max(0, len(before)-8):], func(c rune) bool { return c == ' ' || c > pictographs })
+	if strings.HasSuffix(tail, "+") || strings.HasSuffix(tail, "&") {
 		return false
 	}
 	if first, _, _ := strings.Cut(next[:min(len(next), len("from "))], " "); lexicon[first]&leadIn != 0 {
 		return true
 	}
-	return startsUpper(next) || isDigit(next[0]) || next[0] == '$' || next[0] == '-' || next[0] == 0xE2 || next[0] == 0xF0 || strings.HasPrefix(next, "£")
+	c, _ := utf8.DecodeRuneInString(next)
+	return unicode.IsUpper(c) || unicode.IsDigit(c) || unicode.In(c, unicode.Sc, unicode.So, unicode.Pd) || c == '•'
 }
 
 func (f *finder) text(i int) string { return f.page.Text[f.lines[i].start:f.lines[i].end] }

@@ -57,8 +57,14 @@ func (f *finder) nameBefore(c, before, after *card) (line int) {
 			return near
 		}
 	}
-	if title < 0 || near >= 0 && near == c.block.first-1 && (f.gist(near).isVariant() || strings.HasSuffix(f.text(near), ":") || f.is(near, bold) || f.sharesHeading(c, after)) {
+	if title < 0 {
 		return near
+	}
+	// The line right above the price is its label if it looks like one. Else it describes the title.
+	if near >= 0 && near == c.block.first-1 {
+		if f.gist(near).isVariant() || strings.HasSuffix(f.text(near), ":") || f.is(near, bold) || f.sharesHeading(c, after) {
+			return near
+		}
 	}
 	return title
 }

@@ -140,8 +140,8 @@ func (f *finder) addNotes(r *reading, notes notes) {
 			r.Phrase = r.With(said)
 		}
 	}
-	if r.Phrase.Currency == "" && fitsSign(notes.currency, r.Sign) {
-		r.Phrase.Currency = notes.currency
+	if r.Currency == "" && fitsSign(notes.currency, r.Sign) {
+		r.Currency = notes.currency
 	}
 }
 

@@ -77,7 +77,7 @@ func withoutCopies(readings []*reading) []*reading {
 		}
 		key := plan{strings.ToLower(r.card.name), strings.ToLower(r.card.variant), r.Price}
 		for _, first := range seen[key] {
-			if (first.Period == r.Period || r.Period == "" || first.Period == "") && (first.Phrase.Currency == r.Phrase.Currency || r.Phrase.Currency == "") {
+			if r.repeats(first) {
 				first.Phrase = first.With(r.Phrase)
 				return true
 			}
@@ -95,8 +95,11 @@ func (f *finder) offerOf(r *reading) offer.Offer {
 	}
 	o := r.Offer(joined(" ", r.card.name, r.card.variant), offer.Source{URL: f.url, Syntax: extract.Text, Text: excerpt.Of(text, longest), Place: f.page.Place(r.Node)})
 	o.Name, o.Variant = r.card.name, r.card.variant
-	if own := trim(oneLine(strings.Replace(r.Text, f.page.Text[r.Start:r.End], "", 1))); r.card.nameless && len(own) <= maxName && gistOf(own).has(adverb|per) && gistOf(own).numbers == 0 {
-		o.Variant = own // "Monatlich" under "Preise"
+	if r.card.nameless { // "Monatlich" under "Preise"
+		own := trim(oneLine(strings.Replace(r.Text, f.page.Text[r.Start:r.End], "", 1)))
+		if g := gistOf(own); len(own) <= maxName && g.has(adverb|per) && g.numbers == 0 {
+			o.Variant = own
+		}
 	}
 	for name, value := range r.terms {
 		if o.Terms == nil {

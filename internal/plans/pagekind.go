@@ -67,15 +67,15 @@ func (f *finder) isEssay() bool {
 	return len(f.page.Text) > shortest && gistOf(strings.TrimSuffix(last, path.Ext(last))).specific >= 3
 }
 
-// isMostlyProse reports a page that is two thirds paragraphs.
-func (f *finder) isMostlyProse() bool {
+// proseShare returns how much of the text is in paragraphs, from 0 to 1.
+func (f *finder) proseShare() float64 {
 	prose := 0
 	for i := range f.lines {
 		if length := f.lines[i].end - f.lines[i].start; length > maxLabel {
 			prose += length
 		}
 	}
-	return 3*prose > 2*len(f.page.Text)
+	return float64(prose) / float64(len(f.page.Text))
 }
 
 // mayImplyAmounts reports a page that may hold whole numbers under a title such as "Preis in CHF".

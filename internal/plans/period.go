@@ -19,10 +19,10 @@ func (f *finder) addPeriod(r *reading) {
 				r.Period = cmp.Or(r.Period, f.periodOfTitle(hint))
 			}
 		}
-		r.Phrase.Currency = cmp.Or(r.Phrase.Currency, currencyIn(hint))
+		r.Currency = cmp.Or(r.Currency, currencyIn(hint))
 	}
 	if c.heading >= 0 && fitsSign(currencyIn(f.text(c.heading)), r.Sign) {
-		r.Phrase.Currency = cmp.Or(r.Phrase.Currency, currencyIn(f.text(c.heading)))
+		r.Currency = cmp.Or(r.Currency, currencyIn(f.text(c.heading)))
 	}
 	if _, bracket, found := strings.Cut(c.name, "("); found && r.Period == "" && gistOf(bracket).naming == 0 && gistOf(bracket).numbers == 0 {
 		r.Period = f.phrase(trim("(" + bracket)).Period
@@ -50,7 +50,9 @@ func (f *finder) periodOfTitle(title string) string {
 		return month
 	case g.has(adverb|timeUnit) && (g.specific == 0 || g.has(priceNoun|currency)):
 		period, _ := offer.ParsePeriod(title)
-		if period == month || period == year || g.numbers == 0 && (g.has(per|adverb) || strings.Contains(title, "/")) || strings.HasSuffix(period, "M") && !strings.HasPrefix(period, "PT") {
+		// "6 Monate" is a subscription's length, and "2 Stunden" no period.
+		long := period == year || strings.HasSuffix(period, "M") && !strings.HasPrefix(period, "PT")
+		if long || g.numbers == 0 && (g.has(per|adverb) || strings.Contains(title, "/")) {
 			return period
 		}
 	}
@@ -62,7 +64,8 @@ func (f *finder) periodOfClass(n int) string {
 	const levels = 8
 	for level := 0; n > 0 && level < levels; level, n = level+1, f.page.Nodes[n].Parent {
 		names := f.page.Names(n)
-		isYearly, isMonthly := hasAny(names, " year ", " yearly ", " annual", " annuel", " jahr ", " jaehrlich "), hasAny(names, " month ", " monthly ", " mensuel", " mensile ", " monat")
+		isYearly := hasAny(names, " year ", " yearly ", " annual", " annuel", " jahr ", " jaehrlich ")
+		isMonthly := hasAny(names, " month ", " monthly ", " mensuel", " mensile ", " monat")
 		switch {
 		case isYearly && isMonthly:
 			return ""

@@ -44,10 +44,10 @@ func (f *finder) gatherQualifiers(c, before, after *card) {
 	if after != nil {
 		limit.end = min(limit.end, after.first().line)
 	}
-	for c.block.end < min(limit.end, c.last().line+1+reach) && f.qualifies(c.block.end) && (!f.opensPair(c.block.end) || len(f.lines[min(c.block.end+1, limit.end-1)].amounts) > 0 && f.qualifies(min(c.block.end+1, limit.end-1))) {
+	for c.block.end < min(limit.end, c.last().line+1+reach) && f.trails(c.block.end, limit) {
 		c.block.end++
 	}
-	for c.block.first > max(limit.first, c.first().line-reach) && f.qualifies(c.block.first-1) && c.first().label == "" && !(f.gist(c.block.first-1).senses == priceNoun && f.is(c.block.first-1, heading)) {
+	for c.block.first > max(limit.first, c.first().line-reach) && c.first().label == "" && f.leads(c.block.first-1) {
 		c.block.first--
 	}
 	for i := c.block.first; i < c.block.end; i++ {
@@ -64,9 +64,20 @@ func (f *finder) gatherQualifiers(c, before, after *card) {
 	}
 }
 
-// opensPair reports a line such as "Jährlich:" that belongs to what follows it.
-func (f *finder) opensPair(i int) bool {
-	return strings.HasSuffix(f.text(i), ":") || f.is(i, heading) && f.gist(i).first&per == 0
+// leads reports that a line belongs to the price after it. The heading "Preise" belongs to all.
+func (f *finder) leads(i int) bool {
+	return f.qualifies(i) && (f.gist(i).senses != priceNoun || !f.is(i, heading))
+}
+
+// trails reports that a line belongs to the price before it. One such as
+// "Statt:" does so only together with the amount that it opens.
+func (f *finder) trails(i int, limit span) bool {
+	if !f.qualifies(i) {
+		return false
+	}
+	opens := strings.HasSuffix(f.text(i), ":") || f.is(i, heading) && f.gist(i).first&per == 0
+	next := min(i+1, limit.end-1)
+	return !opens || len(f.lines[next].amounts) > 0 && f.qualifies(next)
 }
 
 // nearestPrice returns the price that shares the smallest element with a line.

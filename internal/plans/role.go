@@ -57,13 +57,10 @@ func namesRole(after string) bool {
 
 // isBesideSale tells a regular price beside a lower one from the full fare beside a reduced ticket.
 func (f *finder) isBesideSale(i int) bool {
-	for near := max(0, i-1); near < min(i+2, len(f.lines)); near++ {
-		amounts := f.lines[near].amounts
-		if near == i && len(amounts) > 1 && !f.gist(i).has(audience) || near != i && len(amounts) > 0 && f.gist(near).naming == 0 || near < i && len(amounts) == 0 && f.gist(near).has(timeUnit|adverb) && f.gist(near).qualifiesOnly() {
-			return true
-		}
+	isBare := func(i int) bool {
+		return i >= 0 && i < len(f.lines) && len(f.lines[i].amounts) > 0 && f.gist(i).naming == 0
 	}
-	return false
+	return len(f.lines[i].amounts) > 1 && !f.gist(i).has(audience) || isBare(i-1) || isBare(i+1) || i > 0 && f.isPeriod(i-1)
 }
 
 // hasRoleAbove reports that the line before, such as "Aktivierung", makes a bare amount something else than a price.

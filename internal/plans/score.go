@@ -1,6 +1,7 @@
 package plans
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -21,9 +22,11 @@ func (f *finder) score(c *card, i int) (score float64) {
 	switch {
 	case g.words == g.numbers && !prominent, g.words == 0, g.isBadge() && gistOf(f.nameOf(i)).isBadge() && (!f.is(i, heading) || g.specific < 2), f.isAction(c, i):
 		return never
-	case g.qualifiesOnly() && g.words > g.numbers && (g.has(per|priceNoun|currency|leadIn|former|later) || text[0] == '/' || !prominent && i > c.first().line) && g.words+len(text) > 2 && !isPlainName(text):
-		return never
 	case g.qualifiesOnly() && !isPlainName(text) && !f.namesDuration(i):
+		// "Monthly" may be a name. "Per month" is none.
+		if g.has(per|priceNoun|currency|leadIn|former|later) && len(text) > 1 || text[0] == '/' || !prominent && i > c.first().line {
+			return never
+		}
 		score -= 2
 	case g.specific == 0 && g.has(rubric|priceNoun):
 		score -= 6
@@ -70,10 +73,10 @@ func (f *finder) isAction(c *card, i int) bool {
 
 // nameWithin looks for a card's name among its own lines, and returns its score.
 func (f *finder) nameWithin(c *card) (best float64) {
-	actions := "\n" // a button such as "Choose Pro" repeats the name
+	var actions []string
 	for i := c.lines.first; i < c.lines.end; i++ {
 		if f.lines[i].end-f.lines[i].start <= maxName && f.isAction(c, i) {
-			actions += " " + strings.ToLower(f.text(i)) + " \n"
+			actions = append(actions, f.text(i))
 		}
 	}
 	second, opened, pastButton := 0.0, false, false
@@ -91,7 +94,7 @@ func (f *finder) nameWithin(c *card) (best float64) {
 			score -= f.remoteness(c, i)
 		}
 		name := f.nameOf(i)
-		if lower := strings.ToLower(name); f.gist(i).naming > 0 && !strings.Contains(actions, "\n "+lower+" \n") && (strings.Contains(actions, " "+lower+" ") || strings.Contains(actions, " "+lower+"-")) {
+		if f.gist(i).naming > 0 && slices.ContainsFunc(actions, func(action string) bool { return repeats(action, name) }) {
 			score += 4
 			if f.is(i, described) {
 				score += 3.5
@@ -111,7 +114,16 @@ func (f *finder) nameWithin(c *card) (best float64) {
 	return best
 }
 
-// remoteness grows with each element between a line and the price that brings in a heading of its own.
+// repeats recognises the name in a button such as "Choose Pro" or "Profi-Paket buchen".
+func repeats(action, name string) bool {
+	if len(action) <= len(name) {
+		return false
+	}
+	action, name = " "+strings.ToLower(action)+" ", " "+strings.ToLower(name)
+	return hasAny(action, name+" ", name+"-")
+}
+
+// remoteness counts against a line outside the box in which the price has a heading of its own.
 func (f *finder) remoteness(c *card, i int) (points float64) {
 	for h := i + 1; h < c.first().line; h++ {
 		if len(f.lines[h].amounts) == 0 && f.is(h, heading|titled) && f.score(c, h) >= passable+2 {

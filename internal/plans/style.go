@@ -82,20 +82,12 @@ func styleOfNames(names string) (s style) {
 	return s
 }
 
-var styleNames = func() map[string]style {
-	styles := map[string]style{}
-	for s, names := range map[style]string{
-		titled:     "title titel titre titolo name nom nome heading headline",
-		bold:       "bold semibold extrabold label header head",
-		described:  "subtitle sub subheading subline desc description tagline note eyebrow kicker overline",
-		tagged:     "badge ribbon flag sticker pill chip",
-		button:     "btn button cta",
-		priceClass: "price preis prix prezzo amount cost",
-		withheld:   "disabled unavailable excluded inactive missing",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			styles[name] = s
-		}
-	}
-	return styles
-}()
+var styleNames = byWord(map[style]string{
+	titled:     "title titel titre titolo name nom nome heading headline",
+	bold:       "bold semibold extrabold label header head",
+	described:  "subtitle sub subheading subline desc description tagline note eyebrow kicker overline",
+	tagged:     "badge ribbon flag sticker pill chip",
+	button:     "btn button cta",
+	priceClass: "price preis prix prezzo amount cost",
+	withheld:   "disabled unavailable excluded inactive missing",
+})

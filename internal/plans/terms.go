@@ -9,8 +9,8 @@ import (
 	"github.com/galateo-crawler/galateo/internal/visible"
 )
 
-// Details is the term that holds a plan's lines that have no label of their own.
-const Details = "details"
+// details is the term that holds a plan's lines that have no label of their own.
+const details = "details"
 
 // An offer has at most maxTerms terms, of at most maxTerm bytes each.
 const maxTerms, maxTerm = 40, 500
@@ -80,7 +80,7 @@ func (f *finder) addFacts(r *reading, facts []fact) {
 		}
 		name, value := strings.ToLower(fact.label), fact.text
 		if name == "" {
-			name, value = Details, trim(value)
+			name, value = details, trim(value)
 		}
 		if all := joined("; ", r.terms[name], value); len(all) <= maxTerm && all != "" && len(r.terms) < maxTerms {
 			r.terms[name] = all

@@ -110,7 +110,8 @@ func (t *table) columnTitle(r, column int) string {
 // namesPrice recognises a title such as "Preis pro Monat", which says nothing of what is sold.
 func namesPrice(title string) bool {
 	g := gistOf(title)
-	return !isPlainName(title) && (g.qualifiesOnly() && g.words > g.numbers && (g.numbers == 0 || g.has(timeUnit|billing)) || g.has(priceNoun) && g.specific == 0 || g.has(adverb) && g.specific == 0 || g.words == 0)
+	qualifies := g.qualifiesOnly() && g.words > g.numbers && (g.numbers == 0 || g.has(timeUnit|billing))
+	return g.words == 0 || !isPlainName(title) && (qualifies || g.has(priceNoun|adverb) && g.specific == 0)
 }
 
 // isRole recognises the title of amounts that are no price of their own.

@@ -17,7 +17,7 @@ import (
 func (f *finder) relate(readings []*reading) []*reading {
 	kept := readings[:0]
 	for _, r := range readings {
-		if k := slices.IndexFunc(kept, func(k *reading) bool { return k.Price == r.Price && k.Phrase.Currency == r.Phrase.Currency }); k >= 0 && (kept[k].Period == r.Period || r.Period == "" || kept[k].Period == "") {
+		if k := slices.IndexFunc(kept, r.repeats); k >= 0 {
 			kept[k].Phrase = kept[k].With(r.Phrase)
 		} else {
 			kept = append(kept, r)
@@ -38,7 +38,7 @@ func (f *finder) relate(readings []*reading) []*reading {
 		a.Billed = year
 		fallthrough
 	case b.added || restates(a, b):
-		a.terms = map[string]string{Details: oneLine(b.Text)}
+		a.terms = map[string]string{details: oneLine(b.Text)}
 		return slices.Delete(kept, 1, 2)
 	}
 	low, high := a, b
@@ -46,7 +46,8 @@ func (f *finder) relate(readings []*reading) []*reading {
 		low, high = b, a
 	}
 	// Two numbers of which a toggle shows one may share the words beside them.
-	if ratio := number(high.Price) / number(low.Price); 6 <= ratio && ratio <= 12.5 && (low.Period == "" || high.Period == "" || low.Period == high.Period) && f.hasToggle() {
+	ratio := number(high.Price) / number(low.Price)
+	if 6 <= ratio && ratio <= 12.5 && (low.Period == "" || high.Period == "" || low.Period == high.Period) && f.hasToggle() {
 		low.Period, high.Period = month, year
 		for _, r := range [...]*reading{low, high} {
 			if gistOf(r.Unknown).naming == 0 {
@@ -58,6 +59,12 @@ func (f *finder) relate(readings []*reading) []*reading {
 		b.Period = a.Period
 	}
 	return kept
+}
+
+// repeats reports that a reading says nothing against an earlier one.
+func (r *reading) repeats(first *reading) bool {
+	samePeriod := first.Period == r.Period || r.Period == "" || first.Period == ""
+	return first.Price == r.Price && samePeriod && (first.Currency == r.Currency || r.Currency == "")
 }
 
 // restates reports that the second price is the first one for another unit, or with other taxes.
@@ -100,7 +107,7 @@ func (f *finder) hasToggle() bool {
 func (f *finder) tellApart(readings []*reading) {
 	type plan struct{ name, variant, period, billed, term, unit, currency string }
 	planOf := func(r *reading) plan {
-		return plan{strings.ToLower(r.card.name), strings.ToLower(r.card.variant), r.Period, r.Billed, r.MinimumTerm, r.Unit, r.Phrase.Currency}
+		return plan{strings.ToLower(r.card.name), strings.ToLower(r.card.variant), r.Period, r.Billed, r.MinimumTerm, r.Unit, r.Currency}
 	}
 	twins := map[plan][]*reading{}
 	for _, r := range readings {

@@ -121,8 +121,10 @@ func (g gist) qualifiesOnly() bool {
 
 // isVariant reports a text that tells for whom or how long, and not what, is sold.
 func (g gist) isVariant() bool {
-	return g.first&audience != 0 || g.has(contract) && g.specific <= 2 || g.has(standard) && g.specific == 1 || g.has(audience) && g.specific == 1 || g.naming == 0 && g.has(timeUnit|adverb|per|numeral) ||
-		g.first&numeral != 0 && g.has(timeUnit|audience) && g.naming <= 1
+	forWhom := g.first&audience != 0 || g.has(audience|standard) && g.specific == 1
+	howLong := g.naming == 0 && g.has(timeUnit|adverb|per|numeral) || g.has(contract) && g.specific <= 2
+	howMany := g.first&numeral != 0 && g.has(timeUnit|audience) && g.naming <= 1
+	return forWhom || howLong || howMany
 }
 
 func (g gist) isBadge() bool {

@@ -43,17 +43,9 @@ func (f *finder) zone(n int) zone {
 	return z | own
 }
 
-var zoneNames = func() map[string]zone {
-	zones := map[string]zone{}
-	for z, names := range map[zone]string{
-		aside:     "minicart basket warenkorb panier carrello cookie cookies testimonial testimonials reviews comment comments breadcrumb megamenu submenu navbar related upsell upsells crosssell",
-		pricing:   "pricing plan plans pricetable pricelist tarif tarifs tarife tariff tariffe tarifas preise preisliste prezzi abo abos package packages tier tiers membership tickets formule formules subscription",
-		shelf:     "product products produkt produit prodotto",
-		questions: "faq faqs",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			zones[name] = z
-		}
-	}
-	return zones
-}()
+var zoneNames = byWord(map[zone]string{
+	aside:     "minicart basket warenkorb panier carrello cookie cookies testimonial testimonials reviews comment comments breadcrumb megamenu submenu navbar related upsell upsells crosssell",
+	pricing:   "pricing plan plans pricetable pricelist tarif tarifs tarife tariff tariffe tarifas preise preisliste prezzi abo abos package packages tier tiers membership tickets formule formules subscription",
+	shelf:     "product products produkt produit prodotto",
+	questions: "faq faqs",
+})

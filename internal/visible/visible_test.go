@@ -90,3 +90,20 @@ func FuzzNodesNest(f *testing.F) {
 		}
 	})
 }
+
+func TestNumbersBesideAnAmountAreNotPartOfIt(t *testing.T) {
+	for page, want := range map[string]string{
+		`<span>Cup P100</span><span>20€</span>`:            "20.00",
+		`<span>07:00–23:00</span><span>€20</span>`:         "20.00",
+		`<html lang="en"><p>Children under 16 €12</p>`:     "12.00",
+		`<span>80.10.-</span><span>CHF</span>`:             "80.10",
+		`<span>For singles</span><span>from €29.50</span>`: "29.50",
+	} {
+		p := Read([]byte(page))
+		if assert.Len(t, p.Amounts, 1, page) {
+			assert.Equal(t, want, p.Amounts[0].Value, page)
+		}
+	}
+	assert.Equal(t, "$9/mo per user", Read([]byte(`<span>$9/mo</span><span>per user</span>`)).Text)
+	assert.Equal(t, "For singles from €9", Read([]byte(`<span>For singles</span><span>from €9</span>`)).Text)
+}
