@@ -34,6 +34,7 @@ func TestAmounts(t *testing.T) {
 		`CHF 1’299.– or Fr. 5 or 4,99 € or US$3`:     "1299.00CHF 5.00CHF 4.99EUR 3.00USD",
 		`19€95, 19 €<sup>95</sup>, 1 299,00 €`:       "19.95EUR 19.95EUR 1299.00EUR",
 		`<p>Size 42</p><p>€ 19,90</p>`:               "19.90EUR",
+		`<i>Size 2</i> <i>299 €</i>`:                 "299.00EUR",
 		`<p>10 €</p><p>20 €</p>`:                     "10.00EUR 20.00EUR",
 		`€ 10 € 20; 30 € 40 €; $5 CAD`:               "10.00EUR 20.00EUR 30.00EUR 40.00EUR 5.00CAD",
 		`<b>19,99 €</b><b>24,99 €</b>`:               "19.99EUR 24.99EUR",

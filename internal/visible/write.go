@@ -111,7 +111,8 @@ func (w *writer) write(run []byte, raised bool) (start int) {
 		if w.gap != cellGap && isDigit(w.text[len(w.text)-1]) && isCents(run) {
 			w.joints = append(w.joints, joint{len(w.text), raised})
 		}
-		if w.gap >= lineGap {
+		// A space would make one number of "Size 2" and "299 €".
+		if w.gap >= lineGap || isDigit(w.text[len(w.text)-1]) && digitsAt(string(run[:min(len(run), 4)]), 0) == 3 {
 			w.text = append(w.text, '\n')
 		} else if w.gap == spaceGap || !raised && partsWords(w.text, run) || isDigit(run[0]) && isDigit(w.text[len(w.text)-1]) {
 			w.text = append(w.text, ' ')
