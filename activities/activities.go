@@ -47,12 +47,14 @@ type Activities struct {
 	store   *store.Store
 	crawler *crawl.Crawler
 	client  client.Client
-	pulse   *pulse
+	stalls  *stallDetector
+	// LeaveSchedules leaves the runs that fall due to a process that runs schedules.
+	LeaveSchedules bool
 }
 
 // New returns the activities of a worker that runs until ctx ends.
 func New(ctx context.Context, s *store.Store, crawler *crawl.Crawler, c client.Client) *Activities {
-	return &Activities{store: s, crawler: crawler, client: c, pulse: newPulse(ctx)}
+	return &Activities{store: s, crawler: crawler, client: c, stalls: newStallDetector(ctx)}
 }
 
 // heartbeat tells Temporal that the activity is alive until stop is called.

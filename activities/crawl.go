@@ -7,6 +7,7 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -30,7 +31,7 @@ func (a *Activities) WakeHosts(ctx context.Context) (int, error) {
 func (a *Activities) AwaitHosts(ctx context.Context, id string) (CrawlResult, error) {
 	defer heartbeat(ctx)()
 	for over := time.After(AwaitTime); ; {
-		crawl, err := a.store.ConcludeCrawl(ctx, id)
+		crawl, err := a.store.Crawls.Conclude(ctx, id)
 		if errors.Is(err, store.ErrNotFound) {
 			return CrawlResult{State: store.Cancelled}, nil // the store was restored from before it
 		}
@@ -46,14 +47,14 @@ func (a *Activities) AwaitHosts(ctx context.Context, id string) (CrawlResult, er
 			case <-ctx.Done():
 			}
 		}
-		progress, err := a.store.Progress(ctx, id)
+		progress, err := a.store.Crawls.Progress(ctx, id)
 		return CrawlResult{crawl.State, progress}, err
 	}
 }
 
 // CancelCrawl ends a crawl whose workflow was cancelled.
 func (a *Activities) CancelCrawl(ctx context.Context, id string) error {
-	if err := a.store.Cancel(ctx, id); !errors.Is(err, store.ErrNotFound) {
+	if err := a.store.Crawls.Cancel(ctx, id); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	return nil
@@ -63,5 +64,5 @@ func (a *Activities) CancelCrawl(ctx context.Context, id string) error {
 // the schedule has been cancelled.
 func (a *Activities) BeginScheduled(ctx context.Context, schedule string) (string, error) {
 	defer heartbeat(ctx)()
-	return a.crawler.BeginScheduled(ctx, schedule)
+	return app.BeginScheduled(ctx, a.store, schedule, a.LeaveSchedules)
 }

@@ -9,15 +9,17 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/digest"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // HostStatus is the answer to the status query.
 type HostStatus struct {
-	Host  string          `json:"host"`
-	State store.HostState `json:"state"`
+	Host  string           `json:"host"`
+	State politeness.State `json:"state"`
 	// Doing and Until say what the workflow is at, and when a wait ends.
 	Doing string    `json:"doing,omitempty"`
 	Until time.Time `json:"until,omitzero"`
@@ -46,13 +48,13 @@ func (a *Activities) ReadPages(ctx context.Context, host string) (crawl.Step, er
 
 func (a *Activities) takeTurn(ctx context.Context, host string, do crawl.Action) (crawl.Step, error) {
 	defer heartbeat(ctx)()
-	stalls := a.pulse.stalls()
+	stalls := a.stalls.count()
 	if err := a.awaitSignals(ctx, host); err != nil {
 		return crawl.Step{}, err
 	}
 	return a.crawler.Run(ctx, crawl.Turn{
 		Host: host, Do: do, Quit: activity.GetWorkerStopChannel(ctx),
-		Uneasy: func() bool { return a.pulse.stalls() != stalls },
+		ShouldYield: func() bool { return a.stalls.count() != stalls },
 	})
 }
 
@@ -60,7 +62,7 @@ func (a *Activities) takeTurn(ctx context.Context, host string, do crawl.Action)
 // while no worker was there to record it. A query is answered only after the
 // workflow has seen its signals; it is costly, and so is made only in doubt.
 func (a *Activities) awaitSignals(ctx context.Context, host string) error {
-	info, awakeSince := activity.GetInfo(ctx), a.pulse.awakeSince()
+	info, awakeSince := activity.GetInfo(ctx), a.stalls.awakeSince()
 	var doubtful []string
 	if info.Attempt > 1 || info.StartedTime.Sub(info.ScheduledTime) > min(2*time.Second, time.Since(awakeSince)) {
 		doubtful = append(doubtful, host)
@@ -98,14 +100,14 @@ type OptOutInput struct {
 
 // RecordOptOut writes a signal into the register.
 func (a *Activities) RecordOptOut(ctx context.Context, input OptOutInput) error {
-	var entries []store.OptOut
+	var entries []politeness.OptOut
 	for i, path := range input.Paths {
-		entries = append(entries, store.OptOut{
-			ID: store.Digest(input.ID, fmt.Sprint(i)), Target: weburl.Target{Host: input.Host, Path: path},
+		entries = append(entries, politeness.OptOut{
+			ID: digest.Of(input.ID, fmt.Sprint(i)), Target: weburl.Target{Host: input.Host, Path: path},
 			By: input.By, Reason: input.Reason, How: "signal",
 		})
 	}
-	_, err := a.store.AddOptOuts(ctx, entries...)
+	_, err := app.OptOut(ctx, a.store, entries...)
 	return err
 }
 
@@ -114,5 +116,5 @@ type PauseInput struct{ Host, Why string }
 
 // PauseHost holds a host.
 func (a *Activities) PauseHost(ctx context.Context, input PauseInput) error {
-	return a.store.Pause(ctx, input.Host, input.Why)
+	return a.store.Hosts.Pause(ctx, input.Host, input.Why)
 }

@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -27,7 +28,7 @@ type Wake struct {
 // DeliverWakes signals the hosts that the store has marked, until none is left.
 func DeliverWakes(ctx context.Context, s *store.Store, c client.Client) (delivered int, err error) {
 	for {
-		wakes, err := s.ClaimWakes(ctx, 40)
+		wakes, err := s.Wakes.Claim(ctx, 40)
 		if err != nil || len(wakes) == 0 {
 			return delivered, err
 		}
@@ -44,7 +45,7 @@ func DeliverWakes(ctx context.Context, s *store.Store, c client.Client) (deliver
 		if err := group.Wait(); err != nil {
 			return delivered, err
 		}
-		if err := s.Woken(ctx, wakes); err != nil {
+		if err := s.Wakes.Delivered(ctx, wakes); err != nil {
 			return delivered, err
 		}
 		delivered += len(wakes)
@@ -56,7 +57,7 @@ func WakeHost(ctx context.Context, c client.Client, host string) error {
 	_, err := c.SignalWithStartWorkflow(ctx, HostID(host), WakeSignal, Wake{}, client.StartWorkflowOptions{
 		TaskQueue:             TaskQueue,
 		StaticSummary:         "Reads " + host + ". Send the signal opt-out to stop it for good.",
-		TypedSearchAttributes: temporal.NewSearchAttributes(HostAttribute.ValueSet(host), StateAttribute.ValueSet(string(store.Crawling))),
+		TypedSearchAttributes: temporal.NewSearchAttributes(HostAttribute.ValueSet(host), StateAttribute.ValueSet(string(politeness.Crawling))),
 	}, HostWorkflow, HostInput{Host: host})
 	return err
 }

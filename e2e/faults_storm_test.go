@@ -214,7 +214,7 @@ func (s *storm) freezeKillAndResume() time.Duration {
 	s.caused["kill"]++
 	killed := time.Now()
 	s.until("work resumes", func() bool {
-		busy := ask[string](s, `SELECT host FROM shares WHERE NOT done`)
+		busy := ask[string](s, `SELECT host FROM host_crawls WHERE NOT done`)
 		return busy != nil && !slices.ContainsFunc(s.unreadSince(killed.Add(time.Second)), func(host string) bool { return slices.Contains(busy, host) })
 	})
 	resumed := time.Since(killed)

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/testsite"
 )
 
@@ -97,7 +97,7 @@ func (s *storm) judgeRequests(site *testsite.Site) {
 			}
 		}
 		for _, down := range s.storeDown {
-			if request.Start.After(down.from.Add(store.SendWindow)) && request.Start.Before(down.to) {
+			if request.Start.After(down.from.Add(politeness.SendWindow)) && request.Start.Before(down.to) {
 				s.t.Errorf("%s was requested %s after the store went down", url, request.Start.Sub(down.from))
 			}
 		}

@@ -8,7 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/pgtest"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -30,19 +33,19 @@ func TestOptOutsAtOnceBringNoSeedOrScheduleBack(t *testing.T) {
 		seeds = append(seeds, seed)
 	}
 	for _, id := range []string{"kept", "cancelled"} {
-		_, err := s.SetUp(t.Context(), store.Setup{Schedules: []store.Schedule{{ID: id, Every: time.Hour, Order: store.Order{Seeds: seeds}}}})
+		_, err := s.Settings.SetUp(t.Context(), store.Setup{Schedules: []store.Schedule{{ID: id, Every: time.Hour, Spec: frontier.Spec{Seeds: seeds}}}})
 		require.NoError(t, err)
 	}
 	var group errgroup.Group
 	for i := range 8 {
 		group.Go(func() error {
-			_, err := s.AddOptOuts(t.Context(), store.OptOut{Target: weburl.Target{Host: fmt.Sprintf("park%d.example", i)}})
+			_, err := app.OptOut(t.Context(), s, politeness.OptOut{Target: weburl.Target{Host: fmt.Sprintf("park%d.example", i)}})
 			return err
 		})
 	}
-	require.NoError(t, s.Cancel(t.Context(), "cancelled"))
+	require.NoError(t, s.Crawls.Cancel(t.Context(), "cancelled"))
 	require.NoError(t, group.Wait())
-	schedules, err := s.Schedules(t.Context())
+	schedules, err := s.Schedules.List(t.Context())
 	require.NoError(t, err)
 	require.True(t, schedules[0].Cancelled)
 	require.Equal(t, seeds[8:], schedules[1].Seeds)
@@ -51,10 +54,10 @@ func TestOptOutsAtOnceBringNoSeedOrScheduleBack(t *testing.T) {
 func TestASignalToAPublicSuffixSparesTheSitesBelowIt(t *testing.T) {
 	t.Parallel()
 	s := postgresStore(t)
-	require.NoError(t, s.Pause(t.Context(), "park.github.io", "to make it known"))
-	_, err := s.AddOptOuts(t.Context(), store.OptOut{Target: weburl.Target{Host: "github.io"}, How: "signal"})
+	require.NoError(t, s.Hosts.Pause(t.Context(), "park.github.io", "to make it known"))
+	_, err := app.OptOut(t.Context(), s, politeness.OptOut{Target: weburl.Target{Host: "github.io"}, How: "signal"})
 	require.NoError(t, err)
-	hosts, err := s.Hosts(t.Context(), store.HostFilter{})
+	hosts, err := s.Hosts.List(t.Context(), store.HostFilter{})
 	require.NoError(t, err)
-	require.Equal(t, store.Paused, hosts[0].State)
+	require.Equal(t, politeness.Paused, hosts[0].State)
 }

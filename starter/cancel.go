@@ -8,7 +8,7 @@ func (c *cancelCommand) Run(s *session) error {
 	if err := s.open(false); err != nil {
 		return err
 	}
-	if err := s.store.Cancel(s.ctx, c.ID); err != nil {
+	if err := s.store.Crawls.Cancel(s.ctx, c.ID); err != nil {
 		return err
 	}
 	say("%s is cancelled. What it has stored stays.", c.ID)

@@ -46,7 +46,7 @@ func summariseChange(c store.Change) string {
 func (c *changesCommand) Run(s *session) error {
 	return s.reading(func() error {
 		return printAll(s, changeColumns, func(yield func(store.Change) error) error {
-			return s.store.Changes(s.ctx, c.After, c.filter(), yield)
+			return s.store.Feed.After(s.ctx, c.After, c.filter(), yield)
 		})
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -29,12 +29,12 @@ Example:
   starter check https://example.ch/tarife/ --save tarife.html`
 }
 
-var checkColumns = []output.Column[*crawl.Probe]{
-	{Name: "url", Value: func(p *crawl.Probe) string { return p.URL.String() }},
-	{Name: "allowed", Value: func(p *crawl.Probe) string { return strconv.FormatBool(p.Allowed) }},
-	{Name: "reason", Value: func(p *crawl.Probe) string { return p.Reason.Explain() }},
-	{Name: "detail", Value: func(p *crawl.Probe) string { return p.Detail }},
-	{Name: "rule", Value: func(p *crawl.Probe) string { return p.Rule }},
+var checkColumns = []output.Column[app.Checked]{
+	{Name: "url", Value: func(p app.Checked) string { return p.URL.String() }},
+	{Name: "allowed", Value: func(p app.Checked) string { return strconv.FormatBool(p.Allowed) }},
+	{Name: "reason", Value: func(p app.Checked) string { return p.Reason.Explain() }},
+	{Name: "detail", Value: func(p app.Checked) string { return p.Detail }},
+	{Name: "rule", Value: func(p app.Checked) string { return p.Rule }},
 }
 
 func (c *checkCommand) Run(s *session) error {
@@ -52,8 +52,8 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	gate := fetch.NewGate(s.store, s.home.KeyFile)
-	if err := gate.Ready(s.ctx, p); err != nil {
+	g := gate.New(s.store, s.home.KeyFile)
+	if err := g.Ready(s.ctx, p); err != nil {
 		return err
 	}
 	if _, err := s.setUp(p, store.Setup{OnlyFirst: true}); errors.Is(err, store.ErrOtherProfile) {
@@ -61,17 +61,17 @@ func (c *checkCommand) Run(s *session) error {
 	} else if err != nil {
 		return err
 	}
-	probe, err := crawl.New(s.store, gate).Check(s.ctx, u, c.AllowPrivate)
+	checked, err := app.Check(s.ctx, s.store, g, u, c.AllowPrivate)
 	if err == nil {
-		err = printList(s, checkColumns, []*crawl.Probe{probe})
+		err = printList(s, checkColumns, []app.Checked{checked})
 	}
 	if err != nil || c.Save == "" {
 		return err
 	}
-	if probe.Body == nil {
-		return fmt.Errorf("nothing is saved: %s", probe.Reason.Explain())
+	if checked.Body == nil {
+		return fmt.Errorf("nothing is saved: %s", checked.Reason.Explain())
 	}
-	return os.WriteFile(c.Save, probe.Body, 0o644)
+	return os.WriteFile(c.Save, checked.Body, 0o644)
 }
 
 // checkPlace keeps the bot's name from turning up at an address that it has not
@@ -80,7 +80,7 @@ func (c *checkCommand) checkPlace(s *session, network profile.Network) error {
 	if c.FromHere || len(network.PublishedAddresses) == 0 || len(network.SourceAddresses) > 0 || network.Proxy != "" {
 		return nil
 	}
-	_, hadWorkers, err := s.store.Workers(s.ctx)
+	_, hadWorkers, err := s.store.Workers.Count(s.ctx)
 	if err == nil && (s.home.OutsideTemporal || hadWorkers && !s.store.IsLocal()) {
 		return usageError("a check sends from this machine, and the bot's requests come from its published addresses: run it where a worker runs, with --from-here")
 	}

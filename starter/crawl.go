@@ -10,8 +10,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/gate"
+	"github.com/galateo-crawler/galateo/internal/ledger"
 	"github.com/galateo-crawler/galateo/internal/node"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/seedfile"
@@ -57,27 +58,27 @@ func (c *crawlCommand) Validate() error {
 }
 
 func (c *crawlCommand) Run(s *session) error {
-	order := store.Order{Depth: c.Depth, MaxPages: c.MaxPages, Pace: c.Pace, Include: c.Include, Exclude: c.Exclude, AllowPrivate: c.AllowPrivate}
+	spec := frontier.Spec{Depth: c.Depth, MaxPages: c.MaxPages, Pace: c.Pace, Include: c.Include, Exclude: c.Exclude, AllowPrivate: c.AllowPrivate}
 	seedsStored := func() {}
 	if c.Seeds != "" {
 		seedsStored = node.SpareMemory()
 	}
 	var err error
-	if order.Seeds, err = c.readSeeds(); err != nil {
+	if spec.Seeds, err = c.readSeeds(); err != nil {
 		return err
 	}
 	p, err := s.profileToRead()
 	if err != nil {
 		return err
 	}
-	setup := store.Setup{Schedules: c.schedules(p, order)}
-	if len(order.Seeds) == 0 {
+	setup := store.Setup{Schedules: c.schedules(p, spec)}
+	if len(spec.Seeds) == 0 {
 		for _, site := range p.Sites {
-			order.Seeds = append(order.Seeds, site.URLs()...)
+			spec.Seeds = append(spec.Seeds, site.URLs()...)
 		}
 	}
 	switch {
-	case len(order.Seeds) == 0:
+	case len(spec.Seeds) == 0:
 		return usageError("nothing to crawl: give a URL, --seeds FILE, or a profile with [[site]] entries")
 	case !p.Bot.MayReachPublic() && !c.AllowPrivate:
 		return usageError("%s may not reach public hosts without someone who answers for it: set bot.contact in the profile", p.Bot.Token)
@@ -85,7 +86,7 @@ func (c *crawlCommand) Run(s *session) error {
 	if err := s.open(true); err != nil {
 		return err
 	}
-	workers, hadWorkers, err := s.store.Workers(s.ctx)
+	workers, hadWorkers, err := s.store.Workers.Count(s.ctx)
 	if err != nil {
 		return err
 	}
@@ -95,12 +96,12 @@ func (c *crawlCommand) Run(s *session) error {
 	// Where workers have their place, requests leave from them and not from here.
 	part := node.Options{ClientOnly: s.home.OutsideTemporal && (hadWorkers || len(p.Network.PublishedAddresses) > 0), OneOff: c.Every == 0}
 	if !part.ClientOnly && s.profileFile != "" {
-		if err := fetch.NewGate(s.store, s.home.KeyFile).Ready(s.ctx, p); err != nil {
+		if err := gate.New(s.store, s.home.KeyFile).Ready(s.ctx, p); err != nil {
 			return err
 		}
 	}
 	if part.OneOff {
-		setup.KeepOrders, setup.Reading = true, order.Seeds
+		setup.KeepSpecs, setup.Reading = true, spec.Seeds
 	}
 	since, err := s.store.Now(s.ctx)
 	if err != nil {
@@ -119,7 +120,7 @@ func (c *crawlCommand) Run(s *session) error {
 		seedsStored()
 		err = s.repeat(n, schedules, since, workers == 0)
 	} else {
-		err = s.crawlOnce(n, crawl.Lay(p, order), c.Detach, seedsStored)
+		err = s.crawlOnce(n, store.NewCrawl{Plan: spec.Plan(p)}, c.Detach, seedsStored)
 	}
 	return errors.Join(n.Stop(), err)
 }
@@ -168,20 +169,20 @@ func openInput(path string) (*os.File, error) {
 // schedules returns what the command repeats: its seeds, or else each site that
 // has an interval. Without --every, the flags are for this crawl alone, but for
 // those that a local site cannot be read without.
-func (c *crawlCommand) schedules(p *profile.Profile, order store.Order) (list []store.Schedule) {
+func (c *crawlCommand) schedules(p *profile.Profile, spec frontier.Spec) (list []store.Schedule) {
 	switch {
-	case len(order.Seeds) > 0 && c.Every > 0:
-		return []store.Schedule{store.ScheduleOf(order, c.Every.Std())}
-	case len(order.Seeds) > 0:
+	case len(spec.Seeds) > 0 && c.Every > 0:
+		return []store.Schedule{store.ScheduleOf(spec, c.Every.Std())}
+	case len(spec.Seeds) > 0:
 		return nil
 	case c.Every == 0 && c.AllowPrivate:
-		order = store.Order{AllowPrivate: true, Pace: c.Pace}
+		spec = frontier.Spec{AllowPrivate: true, Pace: c.Pace}
 	case c.Every == 0:
-		order = store.Order{}
+		spec = frontier.Spec{}
 	}
 	for _, site := range p.Sites {
 		if every := cmp.Or(site.Every, c.Every); every > 0 {
-			list = append(list, store.ScheduleOfSite(site, order, every.Std()))
+			list = append(list, store.ScheduleOfSite(site, spec, every.Std()))
 		}
 	}
 	return list
@@ -196,9 +197,9 @@ func (s *session) startNode(part node.Options) (*node.Node, error) {
 	return node.Start(s.ctx, part)
 }
 
-func (s *session) crawlOnce(n *node.Node, laid store.NewCrawl, detach bool, seedsStored func()) error {
-	laid.Foreground = !detach
-	begun, continued, err := s.store.BeginCrawl(s.ctx, laid)
+func (s *session) crawlOnce(n *node.Node, planned store.NewCrawl, detach bool, seedsStored func()) error {
+	planned.Foreground = !detach
+	begun, continued, err := s.store.Crawls.Begin(s.ctx, planned)
 	if err != nil {
 		return err
 	}
@@ -216,7 +217,10 @@ func (s *session) crawlOnce(n *node.Node, laid store.NewCrawl, detach bool, seed
 	if url := n.UIURL(); url != "" {
 		say("Temporal UI: %s", url)
 	}
-	return s.follow(n, begun, s.recordPrinter())
+	if err := s.follow(n, begun, s.recordPrinter()); err != nil || n.ClientOnly {
+		return err
+	}
+	return ledger.Repair(s.ctx, s.store) // no worker may come to do it
 }
 
 // repeat lists the stored schedules. In the foreground it stands in for a worker

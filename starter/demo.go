@@ -8,8 +8,8 @@ import (
 
 	"go.temporal.io/sdk/client"
 
-	"github.com/galateo-crawler/galateo/internal/crawl"
 	"github.com/galateo-crawler/galateo/internal/demo"
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/home"
 	"github.com/galateo-crawler/galateo/internal/node"
 	"github.com/galateo-crawler/galateo/internal/output"
@@ -52,7 +52,7 @@ func (c *demoCommand) Run(s *session) error {
 	if err := s.open(true); err != nil {
 		return err
 	}
-	if err := s.store.ApplyProfile(s.ctx, p, false); err != nil {
+	if err := s.store.Settings.ApplyProfile(s.ctx, p, false); err != nil {
 		return err
 	}
 	n, err := s.startNode(node.Options{})
@@ -67,16 +67,16 @@ func (c *demoCommand) Run(s *session) error {
 }
 
 func (c *demoCommand) crawlDays(s *session, n *node.Node, sites *demo.Sites, p *profile.Profile) error {
-	order := store.Order{AllowPrivate: true}
+	spec := frontier.Spec{AllowPrivate: true}
 	for _, site := range p.Sites {
-		order.Seeds = append(order.Seeds, site.URLs()...)
+		spec.Seeds = append(spec.Seeds, site.URLs()...)
 	}
 	var cursor int64
 	for day := 1; day <= c.Days; day++ {
 		sites.SetDay(day)
-		laid := crawl.Lay(p, order)
-		laid.Foreground = true
-		begun, _, err := s.store.BeginCrawl(s.ctx, laid)
+		planned := store.NewCrawl{Plan: spec.Plan(p)}
+		planned.Foreground = true
+		begun, _, err := s.store.Crawls.Begin(s.ctx, planned)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (c *demoCommand) crawlDays(s *session, n *node.Node, sites *demo.Sites, p *
 		if err := s.follow(n, begun, records); err != nil {
 			return err
 		}
-		err = s.store.Changes(s.ctx, cursor, store.Filter{}, func(change store.Change) error {
+		err = s.store.Feed.After(s.ctx, cursor, store.Filter{}, func(change store.Change) error {
 			cursor = change.Cursor
 			return changes.Print(change)
 		})

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/document"
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/mapping"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -35,18 +37,18 @@ func (c *extractCommand) Run(s *session) error {
 		return err
 	}
 	if c.Offers {
-		return printAll(s, offerColumns, func(yield func(store.Offer) error) error {
-			return c.each(p, u, func(reading crawl.Reading) (err error) {
-				for _, o := range reading.Offers {
-					err = errors.Join(err, yield(store.UnsavedOffer(o, u, time.Now())))
+		return printAll(s, offerColumns, func(yield func(facts.View) error) error {
+			return c.each(p, u, func(content facts.Content, settings facts.Settings) (err error) {
+				for _, o := range content.Offers {
+					err = errors.Join(err, yield(facts.Preview(o, u, settings, time.Now())))
 				}
 				return err
 			})
 		})
 	}
 	return printAll(s, recordColumns, func(yield func(store.Record) error) error {
-		return c.each(p, u, func(reading crawl.Reading) (err error) {
-			for _, r := range reading.Records {
+		return c.each(p, u, func(content facts.Content, _ facts.Settings) (err error) {
+			for _, r := range content.Records {
 				source := store.Source{URL: u.String(), Syntax: r.Syntax, Credit: r.Credit}
 				err = errors.Join(err, yield(store.Record{ID: r.ID(u), Types: append([]string{}, r.Types...), Data: json.RawMessage(r.Data), Source: source}))
 			}
@@ -55,30 +57,30 @@ func (c *extractCommand) Run(s *session) error {
 	})
 }
 
-func (c *extractCommand) each(p *profile.Profile, u weburl.URL, print func(crawl.Reading) error) error {
+func (c *extractCommand) each(p *profile.Profile, u weburl.URL, print func(facts.Content, facts.Settings) error) error {
 	for _, file := range c.Files {
-		reading, err := readSaved(p, u, file)
+		content, settings, err := readSaved(p, u, file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		for _, problem := range reading.Notes.Problems {
+		for _, problem := range content.Notes.Problems {
 			say("%s: %s", file, problem)
 		}
-		for _, rule := range reading.Unmatched {
+		for _, rule := range content.Unmatched {
 			say("%s: the rule %q matches nothing", file, rule)
 		}
-		if unpriced := reading.Unpriced; len(unpriced) > 0 {
+		if unpriced := content.Unpriced; len(unpriced) > 0 {
 			say("%s: left out %s with words for a price, such as %q", file, count(len(unpriced), "offer"), source(unpriced[0]).Text)
 		}
-		if len(reading.Notes.Dropped) > 0 {
-			say("%s: the profile's filter dropped %s", file, byCount(reading.Notes.Dropped))
+		if len(content.Notes.Dropped) > 0 {
+			say("%s: the profile's filter dropped %s", file, byCount(content.Notes.Dropped))
 		}
-		if len(reading.Records) == 0 {
+		if len(content.Records) == 0 {
 			say("%s: no records", file)
-		} else if c.Offers && len(reading.Offers) == 0 {
-			say("%s: no offers in %s", file, count(len(reading.Records), "record"))
+		} else if c.Offers && len(content.Offers) == 0 {
+			say("%s: no offers in %s", file, count(len(content.Records), "record"))
 		}
-		if err := print(reading); err != nil {
+		if err := print(content, settings); err != nil {
 			return err
 		}
 	}
@@ -88,7 +90,7 @@ func (c *extractCommand) each(p *profile.Profile, u weburl.URL, print func(crawl
 // fileFormats are read as a provider's file, unless the site's entry maps them.
 var fileFormats = map[string]string{".csv": "csv", ".tsv": "csv", ".jsonld": "json-ld", ".json": "json-ld"}
 
-func readSaved(p *profile.Profile, u weburl.URL, file string) (crawl.Reading, error) {
+func readSaved(p *profile.Profile, u weburl.URL, file string) (facts.Content, facts.Settings, error) {
 	name := file
 	if file == "-" {
 		name, _, _ = strings.Cut(u.String(), "?") // standard input has no name of its own
@@ -99,21 +101,16 @@ func readSaved(p *profile.Profile, u weburl.URL, file string) (crawl.Reading, er
 	} else if site.Interface == nil {
 		site.Interface = &mapping.Interface{URL: u.String(), Format: fileFormats[extension]}
 	}
-	limit := crawl.MaxPageSize
+	capture := document.Capture{URL: u, Kind: frontier.HTMLPage, Now: time.Now(), Seed: true}
 	if site.Interface != nil {
-		limit = crawl.MaxFeedSize
+		capture.Kind = frontier.Interface
 	}
-	body, err := readInput(file, limit)
-	if err == nil && len(body) > limit {
-		err = fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
-	}
+	body, err := readInput(file, document.Limit(frontier.Item{Kind: capture.Kind}, nil))
 	if err != nil {
-		return crawl.Reading{}, err
+		return facts.Content{}, facts.Settings{}, err
 	}
-	recipe, document := crawl.NewRecipe(p, site), crawl.Document{URL: u, Body: body, Now: time.Now()}
-	if site.Interface != nil {
-		reading, _, err := recipe.Interface(document)
-		return reading, err
-	}
-	return recipe.HTML(document, document.Markup(false))
+	capture.Body = document.File(body)
+	extractor := document.NewExtractor(p, site)
+	x := extractor.Extract(capture)
+	return x.Content, extractor.Settings, x.Err
 }

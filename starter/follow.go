@@ -26,7 +26,7 @@ func (s *session) recordPrinter() *output.Printer[store.Record] {
 // summary. If it fails or is interrupted, the crawl is suspended.
 func (s *session) follow(n *node.Node, crawl store.Crawl, printer *output.Printer[store.Record]) error {
 	// Apart from printing, which a slow reader of the output may hold up.
-	release := s.store.KeepHolding(s.ctx, crawl.ID)
+	release := s.store.Crawls.KeepAlive(s.ctx, crawl.ID)
 	before := printer.Rows
 	ended, err := s.watch(n, crawl, printer)
 	release()
@@ -35,7 +35,7 @@ func (s *session) follow(n *node.Node, crawl store.Crawl, printer *output.Printe
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), 2*time.Second)
 	defer cancel()
-	_ = s.store.SuspendCrawl(ctx, crawl.ID) // the hold lapses by itself
+	_ = s.store.Crawls.Suspend(ctx, crawl.ID) // the hold lapses by itself
 	if s.ctx.Err() != nil {
 		return errors.New("the crawl is suspended; the same command continues it")
 	}
@@ -53,9 +53,9 @@ func (s *session) watch(n *node.Node, crawl store.Crawl, printer *output.Printer
 		return unprintable
 	}
 	for lastGood := time.Now(); ; {
-		current, err := s.store.ConcludeCrawl(s.ctx, crawl.ID)
+		current, err := s.store.Crawls.Conclude(s.ctx, crawl.ID)
 		if err == nil {
-			cursor, err = s.store.CrawlRecords(s.ctx, crawl.ID, cursor, print)
+			cursor, err = s.store.Records.OfCrawl(s.ctx, crawl.ID, cursor, print)
 		}
 		if fatal := errors.Join(s.ctx.Err(), unprintable, printer.Flush(), s.store.DiskError()); fatal != nil {
 			return crawl, fatal
@@ -121,10 +121,10 @@ func (s *session) followSchedules(n *node.Node, schedules []store.Schedule, sinc
 
 // runsOf returns the schedules' crawls since a time, and whether any schedule is left.
 func (s *session) runsOf(schedules []store.Schedule, since time.Time) (runs []store.Crawl, anyLeft bool, err error) {
-	intervals, err := s.store.ScheduleIntervals(s.ctx)
+	intervals, err := s.store.Schedules.Intervals(s.ctx)
 	for i := 0; err == nil && i < len(schedules); i++ {
 		var own []store.Crawl
-		own, err = s.store.CrawlsOf(s.ctx, schedules[i].ID, since)
+		own, err = s.store.Crawls.OfSchedule(s.ctx, schedules[i].ID, since)
 		runs, anyLeft = append(runs, own...), anyLeft || intervals[schedules[i].ID] > 0
 	}
 	return runs, anyLeft, err

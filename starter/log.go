@@ -47,10 +47,10 @@ func (c *logCommand) Run(s *session) error {
 	return s.reading(func() error {
 		if !c.Summary {
 			return printAll(s, logColumns, func(yield func(store.LogEntry) error) error {
-				return s.store.Log(s.ctx, store.Filter{Host: string(c.Host), Since: c.Since.time}, false, yield)
+				return s.store.Log.List(s.ctx, store.Filter{Host: string(c.Host), Since: c.Since.time}, false, yield)
 			})
 		}
-		sum, err := s.store.SummariseLog(s.ctx, string(c.Host), c.Since.time)
+		sum, err := s.store.Log.Summarise(s.ctx, string(c.Host), c.Since.time)
 		if err != nil {
 			return err
 		}

@@ -48,6 +48,7 @@ type commands struct {
 	Records recordsCommand `cmd:"" group:"Results" help:"Print stored records."`
 	Offers  offersCommand  `cmd:"" group:"Results" help:"Print and review offers."`
 	Changes changesCommand `cmd:"" group:"Results" help:"Print what was added, changed and withdrawn."`
+	Forget  forgetCommand  `cmd:"" group:"Results" help:"Erase a host's data, without opting it out."`
 	Log     logCommand     `cmd:"" group:"Results" help:"Print every request and refusal."`
 
 	Optout  optOutCommand  `cmd:"" group:"The bot" help:"Record and list opt-outs."`

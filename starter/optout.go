@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -47,36 +48,35 @@ Example:
 }
 
 func (c *optOutAddCommand) Run(s *session) error {
-	target, err := weburl.ParseTarget(c.Target)
-	if err != nil {
-		return usageError("%s: %w", weburl.Redact(c.Target), err)
-	}
-	if !c.DryRun && (strings.TrimSpace(c.By) == "" || strings.TrimSpace(c.Reason) == "") {
+	entry, err := app.NewOptOut(c.Target, c.By, c.Reason, "cli")
+	switch unsigned := errors.Is(err, app.ErrUnsigned); {
+	case unsigned && !c.DryRun:
 		return usageError("an opt-out needs --by and --reason")
+	case err != nil && !unsigned:
+		return usageError("%w", err)
 	}
+	target := entry.Target
 	if err := c.open(s); err != nil {
 		return err
 	}
-	impact, err := s.store.OptOutImpact(s.ctx, target)
+	impact, err := app.PreviewOptOut(s.ctx, s.store, target)
 	if err != nil {
 		return err
 	}
 	var text strings.Builder
 	if c.DryRun {
-		fmt.Fprintf(&text, "Nothing is recorded. An opt-out would cover %s.\n\n", store.Coverage(target))
+		fmt.Fprintf(&text, "Nothing is recorded. An opt-out would cover %s.\n\n", app.Coverage(target))
 	} else {
-		added, err := s.store.AddOptOuts(s.ctx, store.OptOut{Target: target, By: c.By, Reason: c.Reason, How: "cli"})
-		if len(added) == 0 {
-			return err
-		}
-		if err != nil {
-			return fmt.Errorf("the opt-out is recorded and binds, but its data is withdrawn only when a worker next runs: %w", err)
-		}
-		p, err := s.store.Profile(s.ctx)
+		recorded, err := app.OptOut(s.ctx, s.store, entry)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(&text, "%s\n\n", added[0].Confirmation(p.Bot.Token))
+		sayIfNotErased(recorded)
+		p, err := s.store.Settings.Profile(s.ctx)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&text, "%s\n\n", app.Confirmation(recorded.Added[0], p.Bot.Token))
 	}
 	fmt.Fprintf(&text, "Store: %s\n", s.store.Name())
 	fmt.Fprintf(&text, "Known hosts covered: %s\n", orNone(impact.Hosts))
@@ -85,6 +85,12 @@ func (c *optOutAddCommand) Run(s *session) error {
 	fmt.Fprintf(&text, "Still crawled on %s: %s\n", weburl.RegistrableDomain(target.Host), orNone(impact.StillCrawled))
 	_, err = fmt.Print(text.String())
 	return err
+}
+
+func sayIfNotErased(recorded app.Recorded) {
+	if !recorded.Erased {
+		say("The data is in no output. There is much of it, so a worker or the next crawl erases it and writes its entries in the feed.")
+	}
 }
 
 func orNone(names []string) string {

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/digest"
 	"github.com/galateo-crawler/galateo/internal/output"
-	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -25,7 +27,7 @@ type registerEntry struct {
 }
 
 func printRegister(s *session) error {
-	optOuts, err := s.store.OptOuts(s.ctx, "")
+	optOuts, err := s.store.OptOuts.List(s.ctx, "")
 	if err != nil {
 		return err
 	}
@@ -61,7 +63,7 @@ func (c *optOutImportCommand) Run(s *session) error {
 		return err
 	}
 	defer file.Close()
-	var entries []store.OptOut
+	var entries []politeness.OptOut
 	bad, lines := 0, bufio.NewScanner(asText(file))
 	lines.Buffer(nil, 1<<20)
 	for number := 1; lines.Scan(); number++ {
@@ -80,11 +82,12 @@ func (c *optOutImportCommand) Run(s *session) error {
 	if err := errors.Join(lines.Err(), c.open(s)); err != nil {
 		return err
 	}
-	added, err := s.store.AddOptOuts(s.ctx, entries...)
+	recorded, err := app.OptOut(s.ctx, s.store, entries...)
 	if err != nil {
 		return err
 	}
-	say("Added %s to %s; %d were there already.", count(len(added), "opt-out"), s.store.Name(), len(entries)-len(added))
+	say("Added %s to %s; %d were there already.", count(len(recorded.Added), "opt-out"), s.store.Name(), len(entries)-len(recorded.Added))
+	sayIfNotErased(recorded)
 	if bad > 0 {
 		return fmt.Errorf("%s of %s could not be imported", count(bad, "line"), c.File)
 	}
@@ -92,7 +95,7 @@ func (c *optOutImportCommand) Run(s *session) error {
 }
 
 // readEntry is strict, since a misread opt-out cannot be undone.
-func readEntry(line string) (store.OptOut, error) {
+func readEntry(line string) (politeness.OptOut, error) {
 	var e registerEntry
 	decoder := json.NewDecoder(strings.NewReader(line))
 	decoder.DisallowUnknownFields()
@@ -101,7 +104,7 @@ func readEntry(line string) (store.OptOut, error) {
 		err = errors.New("more follows the first entry")
 	}
 	if err != nil {
-		return store.OptOut{}, fmt.Errorf("not an entry as `starter optout export` writes it: %w", err)
+		return politeness.OptOut{}, fmt.Errorf("not an entry as `starter optout export` writes it: %w", err)
 	}
 	target, err := weburl.ParseTarget(e.Target)
 	if name, path, _ := strings.Cut(e.Target, "/"); err != nil && e.How == "signal" {
@@ -111,9 +114,9 @@ func readEntry(line string) (store.OptOut, error) {
 		}
 	}
 	if err != nil {
-		return store.OptOut{}, fmt.Errorf("target %q: %w", e.Target, err)
+		return politeness.OptOut{}, fmt.Errorf("target %q: %w", e.Target, err)
 	}
 	// The same file imported twice adds nothing, with or without IDs.
-	id := cmp.Or(e.ID, store.Digest(target.String(), e.By, e.Reason))
-	return store.OptOut{ID: id, Target: target, By: cmp.Or(e.By, "not named"), Reason: cmp.Or(e.Reason, "not given"), How: cmp.Or(e.How, "import"), At: e.At}, nil
+	id := cmp.Or(e.ID, digest.Of(target.String(), e.By, e.Reason))
+	return politeness.OptOut{ID: id, Target: target, By: cmp.Or(e.By, "not named"), Reason: cmp.Or(e.Reason, "not given"), How: cmp.Or(e.How, "import"), At: e.At}, nil
 }

@@ -2,11 +2,10 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/output"
-	"github.com/galateo-crawler/galateo/internal/store"
 )
 
 type pauseCommand struct {
@@ -18,10 +17,9 @@ func (c *pauseCommand) Run(s *session) error {
 	if err := s.open(false); err != nil {
 		return err
 	}
-	if err := s.store.Pause(s.ctx, string(c.Host), cmp.Or(c.Reason, "paused by hand")); err != nil {
+	if err := app.Pause(s.ctx, s.store, string(c.Host), cmp.Or(c.Reason, "paused by hand")); err != nil {
 		return err
 	}
-	time.Sleep(store.SendWindow) // a request that was admitted just before
 	say("%s gets no request until `starter resume %[1]s`; its subdomains are not held. Store: %s", c.Host, s.store.Name())
 	return nil
 }
@@ -34,14 +32,7 @@ func (c *resumeCommand) Run(s *session) error {
 	if err := s.open(false); err != nil {
 		return err
 	}
-	optOuts, err := s.store.OptOuts(s.ctx, string(c.Host))
-	if err != nil {
-		return err
-	}
-	if optOut, stopped := optOuts.WholeSite(); stopped {
-		return fmt.Errorf("%s is opted out since %s, which cannot be lifted", c.Host, output.Time(optOut.At))
-	}
-	before, err := s.store.Resume(s.ctx, string(c.Host))
+	before, err := app.Resume(s.ctx, s.store, string(c.Host))
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/excerpt"
 	"github.com/galateo-crawler/galateo/internal/node"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -36,7 +37,7 @@ func (p *progress) update() {
 	if start.Before(p.next) {
 		return
 	}
-	counts, err := p.session.store.Progress(p.session.ctx, p.crawl)
+	counts, err := p.session.store.Crawls.Progress(p.session.ctx, p.crawl)
 	if err != nil {
 		return
 	}
@@ -65,12 +66,12 @@ func (p *progress) update() {
 // waitsFor names the first thing that the crawl waits for, beyond the pace.
 func (p *progress) waitsFor() (what string, until time.Time) {
 	s := p.session
-	if workers, _, err := s.store.Workers(s.ctx); p.node.ClientOnly && err == nil && workers == 0 {
+	if workers, _, err := s.store.Workers.Count(s.ctx); p.node.ClientOnly && err == nil && workers == 0 {
 		return "waiting for a worker to start", until
 	}
-	hosts, _ := s.store.Hosts(s.ctx, store.HostFilter{Crawl: p.crawl, Filter: store.Filter{Limit: 50}})
+	hosts, _ := s.store.Hosts.List(s.ctx, store.HostFilter{Crawl: p.crawl, Filter: store.Filter{Limit: 50}})
 	for _, host := range hosts {
-		if host.State == store.Waiting || host.State == store.Paused {
+		if host.State == politeness.Waiting || host.State == politeness.Paused {
 			return host.Host + " waits for " + host.WaitsFor, host.Until
 		}
 	}

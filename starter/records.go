@@ -40,7 +40,7 @@ func nameIn(data []byte) string {
 func (c *recordsCommand) Run(s *session) error {
 	return s.reading(func() error {
 		return printAll(s, recordColumns, func(yield func(store.Record) error) error {
-			return s.store.Records(s.ctx, c.filter(), c.Distinct, yield)
+			return s.store.Records.List(s.ctx, c.filter(), c.Distinct, yield)
 		})
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/home"
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/profile"
@@ -62,7 +63,7 @@ func (s *session) profileToRead() (*profile.Profile, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return s.store.Profile(s.ctx)
+	return s.store.Settings.Profile(s.ctx)
 }
 
 // setUp opens the store, new if need be, and carries out the setup together
@@ -75,12 +76,19 @@ func (s *session) setUp(p *profile.Profile, setup store.Setup) (saved []store.Sc
 	if err := s.open(true); err != nil {
 		return nil, err
 	}
-	news, err := s.store.SetUp(s.ctx, setup)
+	news, err := s.store.Settings.SetUp(s.ctx, setup)
 	if err != nil {
 		return nil, err
 	}
 	for _, ended := range news.Ended {
 		say("Schedule %s has ended: the profile no longer repeats the site %s.", ended.ID, ended.Site)
+	}
+	left, err := app.LeftBehind(s.ctx, s.store, news.Before, p)
+	if err != nil {
+		return nil, err
+	}
+	for _, host := range left {
+		say("%s has left the profile, but its data stays in the outputs: `starter forget %[1]s` removes it.", host)
 	}
 	for i, schedule := range news.Saved {
 		if schedule.Cancelled {
@@ -128,13 +136,7 @@ func say(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, text[:indent]+output.Line(text[indent:]))
 }
 
-// count writes "1 page" or "2 pages".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+var count = app.Count
 
 // hostName is a flag or argument that takes a host as people type it.
 type hostName string

@@ -6,14 +6,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/output"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
 type statusCommand struct {
 	Host  hostName `arg:"" optional:"" help:"Only this host."`
-	Check bool     `help:"Exit with 1 if something needs a person: a missed run, a failed, blocked or paused host, a broken rule, a held or stale offer."`
+	Check bool     `help:"Exit with 1 if something needs a person: a missed run, a failed, blocked or paused host, a broken rule, a held, stale or lost offer."`
 	All   bool     `help:"List all hosts, also where there are more than 100."`
 }
 
@@ -65,7 +67,7 @@ func (c *statusCommand) Run(s *session) error {
 		if err != nil {
 			return err
 		}
-		attention, err := s.store.Attention(s.ctx, string(c.Host))
+		attention, err := app.NeedsAttention(s.ctx, s.store, string(c.Host), "")
 		if err != nil {
 			return err
 		}
@@ -81,12 +83,12 @@ func (c *statusCommand) Run(s *session) error {
 }
 
 func (s *session) crawlRows() (rows []statusRow, err error) {
-	crawls, err := s.store.Crawls(s.ctx, 5)
+	crawls, err := s.store.Crawls.List(s.ctx, 5)
 	if err != nil {
 		return nil, err
 	}
 	for _, crawl := range crawls {
-		progress, err := s.store.Progress(s.ctx, crawl.ID)
+		progress, err := s.store.Crawls.Progress(s.ctx, crawl.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -96,12 +98,12 @@ func (s *session) crawlRows() (rows []statusRow, err error) {
 		}
 		rows = append(rows, row)
 	}
-	schedules, err := s.store.Schedules(s.ctx)
+	schedules, err := s.store.Schedules.List(s.ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, schedule := range slices.DeleteFunc(schedules, func(s store.Schedule) bool { return s.Cancelled }) {
-		missed, err := s.store.Missed(s.ctx, schedule)
+		missed, err := s.store.Schedules.Missed(s.ctx, schedule)
 		if err != nil {
 			return nil, err
 		}
@@ -127,14 +129,14 @@ func (c *statusCommand) hostRows(s *session) (rows []statusRow, err error) {
 	if c.All {
 		filter.Limit = 0
 	}
-	hosts, err := s.store.Hosts(s.ctx, filter)
+	hosts, err := s.store.Hosts.List(s.ctx, filter)
 	if err == nil && !c.All && len(hosts) > mostHosts {
 		say("Up to %d hosts that are not idle are listed; --all lists every host.", mostHosts)
 		filter.Notable, filter.Limit = true, mostHosts
-		hosts, err = s.store.Hosts(s.ctx, filter)
+		hosts, err = s.store.Hosts.List(s.ctx, filter)
 	}
 	if err == nil && c.Host != "" && len(hosts) == 0 {
-		hosts = []store.HostStatus{{Host: string(c.Host), State: "unknown"}}
+		hosts = []politeness.Status{{Host: string(c.Host), State: "unknown"}}
 	}
 	for _, host := range hosts {
 		row := statusRow{Kind: "host", ID: host.Host, Host: host.Host, State: string(host.State), Until: host.Until}
@@ -149,12 +151,12 @@ func (c *statusCommand) hostRows(s *session) (rows []statusRow, err error) {
 	if err != nil || c.Host == "" {
 		return rows, err
 	}
-	optOuts, err := s.store.OptOuts(s.ctx, string(c.Host))
+	optOuts, err := s.store.OptOuts.List(s.ctx, string(c.Host))
 	for _, optOut := range optOuts {
 		rows[0].Detail = joinDetails(rows[0].Detail, "opt-out of "+optOut.Target.String()+" since "+output.Time(optOut.At))
 	}
 	if _, whole := optOuts.WholeSite(); whole {
-		rows[0].State = string(store.OptedOut)
+		rows[0].State = string(politeness.OptedOut)
 	}
 	return rows, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -17,7 +18,7 @@ const mostListed = 10
 
 // summarise prints what became of a crawl's URLs, and returns its exit status.
 func (s *session) summarise(crawl store.Crawl, records int) error {
-	sum, err := s.store.Summarise(s.ctx, crawl)
+	sum, err := s.store.Crawls.Summarise(s.ctx, crawl)
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,11 @@ func (s *session) summarise(crawl store.Crawl, records int) error {
 	if len(sum.OverBudget) > 0 {
 		say("The page budget (--max-pages) ran out on %s.", some(sum.OverBudget))
 	}
-	for _, finding := range findings(sum.Attention) {
+	attention, err := app.NeedsAttention(s.ctx, s.store, "", crawl.ID)
+	if err != nil {
+		return err
+	}
+	for _, finding := range findings(attention) {
 		say("%s", finding.Detail)
 	}
 	switch {
@@ -67,7 +72,7 @@ func some(names []string) string {
 }
 
 // findings puts what waits for a person into words.
-func findings(a store.Attention) (rows []statusRow) {
+func findings(a app.Attention) (rows []statusRow) {
 	add := func(kind, id, state, format string, args ...any) {
 		rows = append(rows, statusRow{Kind: kind, ID: id, State: state, Detail: fmt.Sprintf(format, args...)})
 	}
@@ -88,6 +93,19 @@ func findings(a store.Attention) (rows []statusRow) {
 	}
 	if len(a.BrokenPages) > mostListed {
 		add(problemRow, "pages", "broken", "More pages are broken; `starter status HOST` lists a host's.")
+	}
+	for _, rule := range a.UnmatchedRules {
+		add(problemRow, rule.Site, "unmatched", "The rule %q of the site %s has never matched.", rule.Rule, rule.Site)
+	}
+	for _, page := range a.Importing {
+		add(problemRow, page, "importing", "%s is only partly stored so far; a worker or the next crawl finishes that.", page)
+	}
+	for _, loss := range a.LostOffers[:min(len(a.LostOffers), mostListed)] {
+		add(problemRow, loss.Host, "lost", "%s has lost %s (%s), as at %s. `starter offers dismiss %[1]s` notes that you have seen it.",
+			loss.Host, count(loss.Offers, "verified offer"), loss.Why, loss.URL)
+	}
+	if len(a.LostOffers) > mostListed {
+		add(problemRow, "offers", "lost", "More verified offers are lost; `starter status HOST` lists a host's.")
 	}
 	if a.HeldOffers > 0 {
 		add(problemRow, "offers", "held", "%s held for review: see `starter offers --held`.", count(a.HeldOffers, "offer"))

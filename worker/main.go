@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/home"
 	"github.com/galateo-crawler/galateo/internal/node"
 	"github.com/galateo-crawler/galateo/internal/output"
@@ -122,7 +123,7 @@ func applyProfile(ctx context.Context, s *store.Store, file string, logger *slog
 	if err != nil {
 		return err
 	}
-	news, err := s.SetUp(ctx, store.Setup{Profile: &p})
+	news, err := s.Settings.SetUp(ctx, store.Setup{Profile: &p})
 	if err != nil {
 		return err
 	}
@@ -132,5 +133,9 @@ func applyProfile(ctx context.Context, s *store.Store, file string, logger *slog
 	for _, ended := range news.Ended {
 		logger.Warn("schedule ended: the profile no longer repeats its site", "id", ended.ID, "site", ended.Site)
 	}
-	return nil
+	left, err := app.LeftBehind(ctx, s, news.Before, &p)
+	for _, host := range left {
+		logger.Warn("a host has left the profile, but its data stays in the outputs until `starter forget`", "host", host)
+	}
+	return err
 }

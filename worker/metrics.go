@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
@@ -51,15 +52,19 @@ func (m *metrics) Describe(descriptions chan<- *prometheus.Desc) {
 func (m *metrics) Collect(values chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	a, err := m.store.Attention(ctx, "")
+	a, err := app.NeedsAttention(ctx, m.store, "", "")
 	if err != nil {
 		values <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 0)
 		return
 	}
 	values <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, 1)
+	lost := 0
+	for _, loss := range a.LostOffers {
+		lost += loss.Offers
+	}
 	for what, n := range map[string]int{
-		"blocked_hosts": len(a.BlockedHosts), "paused_hosts": len(a.PausedHosts), "broken_pages": len(a.BrokenPages),
-		"failed_hosts": len(a.FailedHosts), "held_offers": a.HeldOffers, "stale_offers": a.StaleOffers,
+		"blocked_hosts": len(a.BlockedHosts), "paused_hosts": len(a.PausedHosts), "broken_pages": len(a.BrokenPages) + len(a.UnmatchedRules),
+		"failed_hosts": len(a.FailedHosts), "held_offers": a.HeldOffers, "stale_offers": a.StaleOffers, "lost_offers": lost,
 	} {
 		values <- prometheus.MustNewConstMetric(attention, prometheus.GaugeValue, float64(n), what)
 	}

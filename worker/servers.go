@@ -40,7 +40,7 @@ func (f *flags) listen(h home.Home, s *store.Store, logger *slog.Logger) (*serve
 			return nil, fmt.Errorf("--listen: %w", err)
 		}
 		all.serve("public pages", listener, public.Handler(func(ctx context.Context) (profile.Profile, error) {
-			p, err := s.Profile(ctx)
+			p, err := s.Settings.Profile(ctx)
 			if err != nil {
 				return profile.Profile{}, err
 			}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/activities"
 	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 )
 
 const (
@@ -36,7 +36,7 @@ func Host(ctx workflow.Context, input activities.HostInput) error {
 		return failed
 	}
 	if h.optedOut {
-		h.show(ctx, store.OptedOut)
+		h.show(ctx, politeness.OptedOut)
 		return temporal.NewCanceledError("opted out")
 	}
 	if err != nil {
@@ -78,12 +78,12 @@ func (h *host) run(ctx workflow.Context) (err error) {
 			err = workflow.ExecuteLocalActivity(withLocalActivity(ctx, "Look for work"), a.PlanHost, h.status.Host).Get(ctx, &step)
 		case step.Do == crawl.Stop:
 			h.optedOut = true
-		case step.Do == crawl.Rest && historyPast(ctx, restingHistory):
+		case step.Do == crawl.Idle && historyPast(ctx, restingHistory):
 			return nil
 		case step.Wait > 0:
 			err = h.wait(ctx, step)
-			step.Wait, step.State, h.news = 0, store.Crawling, h.news || step.Do == crawl.Rest
-		case step.Do == crawl.Rest:
+			step.Wait, step.State, h.news = 0, politeness.Crawling, h.news || step.Do == crawl.Idle
+		case step.Do == crawl.Idle:
 			h.show(ctx, step.State)
 			err = h.await(ctx, nil, func() bool { return h.news })
 		default:
@@ -100,7 +100,7 @@ func historyPast(ctx workflow.Context, events int) bool {
 
 // wait sleeps on a durable timer that is named for its cause.
 func (h *host) wait(ctx workflow.Context, step crawl.Step) error {
-	if step.Wait >= notableWait || step.Do == crawl.Rest {
+	if step.Wait >= notableWait || step.Do == crawl.Idle {
 		h.show(ctx, step.State)
 	}
 	h.status.Until = workflow.Now(ctx).Add(step.Wait)
@@ -111,7 +111,7 @@ func (h *host) wait(ctx workflow.Context, step crawl.Step) error {
 }
 
 func (h *host) takeTurn(ctx workflow.Context, step crawl.Step) (next crawl.Step, err error) {
-	h.show(ctx, store.Crawling)
+	h.show(ctx, politeness.Crawling)
 	activity, summary := a.ReadPages, "Check TDM reservations, read pages"
 	if step.Do == crawl.ReadRobots {
 		activity, summary = a.ReadRobots, "Read robots.txt"
@@ -154,7 +154,7 @@ func (h *host) takeSignals(ctx workflow.Context) error {
 }
 
 // show makes the state searchable.
-func (h *host) show(ctx workflow.Context, state store.HostState) {
+func (h *host) show(ctx workflow.Context, state politeness.State) {
 	h.status.State = state
 	if shown, _ := workflow.GetTypedSearchAttributes(ctx).GetKeyword(activities.StateAttribute); shown == string(state) {
 		return

@@ -16,16 +16,16 @@ import (
 
 	"github.com/galateo-crawler/galateo/activities"
 	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 )
 
 var (
-	rest  = crawl.Step{Do: crawl.Rest, State: store.Idle}
-	pages = crawl.Step{Do: crawl.ReadPages, State: store.Crawling, Crawl: "c-1"}
+	rest  = crawl.Step{Do: crawl.Idle, State: politeness.Idle}
+	pages = crawl.Step{Do: crawl.ReadPages, State: politeness.Crawling, Crawl: "c-1"}
 )
 
 func waitFor(d time.Duration, why string) crawl.Step {
-	return crawl.Step{Do: crawl.ReadPages, State: store.Waiting, Crawl: "c-1", Wait: d, Why: why, Requests: 1}
+	return crawl.Step{Do: crawl.ReadPages, State: politeness.Waiting, Crawl: "c-1", Wait: d, Why: why, Requests: 1}
 }
 
 // hostTest runs a host on a clock that skips ahead. Its activities return the
@@ -102,11 +102,11 @@ func TestLongWaitsAreTimersAndTheQueryNamesThem(t *testing.T) {
 	delayed, throttled, idle := h.statusAt(30*time.Minute), h.statusAt(62*time.Minute), h.statusAt(2*time.Hour)
 	require.True(t, h.run(), "an idle host stays open")
 	require.Equal(t, []time.Duration{0, time.Hour, 65 * time.Minute}, h.turns)
-	require.Equal(t, store.Waiting, delayed.State)
+	require.Equal(t, politeness.Waiting, delayed.State)
 	require.Equal(t, "Crawl-delay 1h", delayed.Doing)
 	require.WithinDuration(t, h.start.Add(time.Hour), delayed.Until, time.Minute)
 	require.Equal(t, "Retry-After 5m", throttled.Doing)
-	require.Equal(t, activities.HostStatus{Host: "park.example", State: store.Idle, Requests: 2}, *idle)
+	require.Equal(t, activities.HostStatus{Host: "park.example", State: politeness.Idle, Requests: 2}, *idle)
 	require.Empty(t, h.optOuts, "a cancellation is no opt-out")
 }
 
@@ -195,7 +195,7 @@ func TestAnIdleHostKeepsAShortHistory(t *testing.T) {
 }
 
 func TestAHostThatTheStoreHasOptedOutEndsCanceled(t *testing.T) {
-	h := newHostTest(t, crawl.Step{Do: crawl.Stop, State: store.OptedOut})
+	h := newHostTest(t, crawl.Step{Do: crawl.Stop, State: politeness.OptedOut})
 	require.False(t, h.run())
 	require.True(t, temporal.IsCanceledError(h.GetWorkflowError()))
 	require.Empty(t, h.turns)

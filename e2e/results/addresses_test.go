@@ -7,7 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/gate"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -117,14 +120,14 @@ func TestCheckOfAMovedPageWithdrawsNothing(t *testing.T) {
 		b.crawl()
 		b.site.answer("/", http.StatusMovedPermanently, "Location: /new")
 		b.site.put("/new", markup(plan("M", "20")))
-		probe, err := b.crawler.Check(b.Context(), weburl.MustParse(b.site.URL("/")), true)
+		probe, err := app.Check(b.Context(), b.store, gate.New(b.store, ""), weburl.MustParse(b.site.URL("/")), true)
 		require.NoError(b, err)
 		require.True(b, probe.Allowed)
 		b.hasOffers("M 20.00 verified")
 	})
 }
 
-func TestHistoryOfAGonePageGoesOnceItIsForbidden(t *testing.T) {
+func TestHistoryOfAGonePageGoesWithAnOptOutOrInTime(t *testing.T) {
 	onBothStores(t, func(b *bot) {
 		paths := []string{"/a", "/b", "/c"}
 		b.site.put("/", links(paths...))
@@ -138,11 +141,13 @@ func TestHistoryOfAGonePageGoesOnceItIsForbidden(t *testing.T) {
 		b.crawl()
 		target, err := weburl.ParseTarget(b.site.Host + "/a")
 		require.NoError(b, err)
-		_, err = b.store.AddOptOuts(b.Context(), store.OptOut{Target: target})
+		_, err = app.OptOut(b.Context(), b.store, politeness.OptOut{Target: target})
 		require.NoError(b, err)
 		b.site.put("/robots.txt", "User-agent: *\nDisallow: /b")
 		b.crawl()
-		require.Equal(b, []string{b.site.URL("/c")}, b.query(`SELECT page FROM prices`))
+		require.Equal(b, []string{b.site.URL("/b"), b.site.URL("/c")}, b.query(`SELECT page FROM prices ORDER BY page`), "only an opt-out erases at once")
+		b.waitOutHiding()
+		require.Empty(b, b.query(`SELECT page FROM prices`))
 	})
 }
 
@@ -152,7 +157,7 @@ func TestTooSlowAStoreFailsTheTurnAndLosesNoPage(t *testing.T) {
 	b.site.put("/", markup(ride("A")))
 	b.query(`CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(0.45); RETURN NEW; END $$`)
 	b.query(`CREATE TRIGGER slow BEFORE INSERT ON log FOR EACH ROW EXECUTE FUNCTION dawdle()`)
-	begun, _, err := b.store.BeginCrawl(b.Context(), crawl.Lay(&b.profile, store.Order{AllowPrivate: true, Seeds: b.profile.Sites[0].URLs()}))
+	begun, _, err := b.store.Crawls.Begin(b.Context(), store.NewCrawl{Plan: frontier.Spec{AllowPrivate: true, Seeds: b.profile.Sites[0].URLs()}.Plan(&b.profile)})
 	require.NoError(b, err)
 	for _, entries := range []int{5, 6} {
 		require.ErrorContains(b, b.crawler.Drive(b.Context(), begun.ID), "the store is too slow")

@@ -3,6 +3,7 @@
 package results_test
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"hash/crc32"
@@ -17,8 +18,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/pgtest"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -83,7 +87,7 @@ func newBot(t *testing.T, driver string) *bot {
 	b.sql, err = sql.Open(driver, address)
 	require.NoError(t, err)
 	t.Cleanup(func() { b.sql.Close() })
-	b.crawler = crawl.New(b.store, fetch.NewGate(b.store, ""))
+	b.crawler = crawl.New(b.store, gate.New(b.store, ""))
 	b.use(seeded)
 	return b
 }
@@ -97,7 +101,7 @@ func (b *bot) use(text string) {
 	var err error
 	b.profile, err = profile.Parse([]byte("[conduct]\npace = '0s'\n" + strings.ReplaceAll(text, "SITE", b.site.Origin)))
 	require.NoError(b, err)
-	require.NoError(b, b.store.ApplyProfile(b.Context(), b.profile, false))
+	require.NoError(b, b.store.Settings.ApplyProfile(b.Context(), b.profile, false))
 }
 
 // crawl crawls the profile's sites a day later. It returns the site's requests,
@@ -105,14 +109,14 @@ func (b *bot) use(text string) {
 func (b *bot) crawl() (requests []string) {
 	b.Helper()
 	b.store.Advance(day)
-	order, before := store.Order{AllowPrivate: true}, len(b.site.Log())
+	order, before := frontier.Spec{AllowPrivate: true}, len(b.site.Log())
 	for _, entry := range b.profile.Sites {
 		order.Seeds = append(order.Seeds, entry.URLs()...)
 	}
-	begun, _, err := b.store.BeginCrawl(b.Context(), crawl.Lay(&b.profile, order))
+	begun, _, err := b.store.Crawls.Begin(b.Context(), store.NewCrawl{Plan: order.Plan(&b.profile)})
 	require.NoError(b, err)
 	require.NoError(b, b.crawler.Drive(b.Context(), begun.ID))
-	b.last, err = b.store.ConcludeCrawl(b.Context(), begun.ID)
+	b.last, err = b.store.Crawls.Conclude(b.Context(), begun.ID)
 	require.NoError(b, err)
 	require.Equal(b, store.Done, b.last.State)
 	for _, r := range b.site.Log()[before:] {
@@ -121,6 +125,12 @@ func (b *bot) crawl() (requests []string) {
 		}
 	}
 	return requests
+}
+
+// waitOutHiding lets the time pass after which withdrawn data is erased.
+func (b *bot) waitOutHiding() {
+	b.store.Advance(facts.HiddenFor + time.Hour)
+	require.NoError(b, b.store.Prune(b.Context()))
 }
 
 func (b *bot) now() time.Time {
@@ -140,7 +150,7 @@ func gather[T any](b *bot, stream func(func(T) error) error) (all []T) {
 
 func (b *bot) records(distinct bool) []store.Record {
 	return gather(b, func(yield func(store.Record) error) error {
-		return b.store.Records(b.Context(), store.Filter{}, distinct, yield)
+		return b.store.Records.List(b.Context(), store.Filter{}, distinct, yield)
 	})
 }
 
@@ -164,9 +174,9 @@ func (b *bot) hasRecords(names ...string) {
 	require.ElementsMatch(b, names, got)
 }
 
-func (b *bot) offers() []store.Offer {
+func (b *bot) offers() []facts.View {
 	all := store.OfferFilter{Verified: true, Held: true, Stale: true, Rejected: true}
-	return gather(b, func(yield func(store.Offer) error) error { return b.store.Offers(b.Context(), all, yield) })
+	return gather(b, func(yield func(facts.View) error) error { return b.store.Offers.List(b.Context(), all, yield) })
 }
 
 // hasOffers compares all offers, each as "name price status reason".
@@ -188,21 +198,26 @@ func words(parts ...string) string {
 }
 
 // review decides on the first offer of that name.
-func (b *bot) review(name string, review store.Review) error {
+func (b *bot) review(name string, review facts.Review) error {
 	for _, o := range b.offers() {
 		if o.Name == name && review.Offer == "" {
-			review.Offer, review.By = o.ID, "staff"
+			review.Offer = o.ID
+		}
+		if o.ID == review.Offer {
+			review.Reading = cmp.Or(review.Reading, o.Reading)
 		}
 	}
-	return b.store.ReviewOffer(b.Context(), review)
+	review.By = "staff"
+	_, err := app.Review(b.Context(), b.store, review)
+	return err
 }
 
-func (b *bot) approve(name string) { require.NoError(b, b.review(name, store.Review{Approve: true})) }
-func (b *bot) reject(name string)  { require.NoError(b, b.review(name, store.Review{})) }
+func (b *bot) approve(name string) { require.NoError(b, b.review(name, facts.Review{Approve: true})) }
+func (b *bot) reject(name string)  { require.NoError(b, b.review(name, facts.Review{})) }
 
 func (b *bot) feed(after int64) []store.Change {
 	return gather(b, func(yield func(store.Change) error) error {
-		return b.store.Changes(b.Context(), after, store.Filter{}, yield)
+		return b.store.Feed.After(b.Context(), after, store.Filter{}, yield)
 	})
 }
 
@@ -218,8 +233,8 @@ func (b *bot) news() (lines []string) {
 	return lines
 }
 
-func (b *bot) attention() store.Attention {
-	a, err := b.store.Attention(b.Context(), "")
+func (b *bot) attention() app.Attention {
+	a, err := app.NeedsAttention(b.Context(), b.store, "", "")
 	require.NoError(b, err)
 	return a
 }

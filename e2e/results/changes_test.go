@@ -5,12 +5,18 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/galateo-crawler/galateo/internal/demo"
 	"github.com/galateo-crawler/galateo/internal/extract"
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/ledger"
+	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -78,7 +84,7 @@ func TestFilters(t *testing.T) {
 	onBothStores(t, func(b *bot) {
 		b.show(ride("Überflieger"), ride("Aberglaube"), plan("Zürich 100%", "10"))
 		found := func(filter store.Filter) (names []string) {
-			require.NoError(b, b.store.Records(b.Context(), filter, true, func(r store.Record) error {
+			require.NoError(b, b.store.Records.List(b.Context(), filter, true, func(r store.Record) error {
 				names = append(names, nameOf(r.Data))
 				return nil
 			}))
@@ -120,9 +126,8 @@ func TestWithdrawalLeavesNoValueAnywhere(t *testing.T) {
 		for _, change := range b.feed(0) {
 			require.Empty(b, string(change.Old)+string(change.New), change.URL)
 		}
-		for _, reserved := range paths[:5] {
-			require.NotContains(b, b.dump(), "Secret"+reserved)
-		}
+		b.waitOutHiding()
+		require.NotContains(b, b.dump(), "Secret")
 	})
 }
 
@@ -216,7 +221,7 @@ func TestCursorSkipsNothingUnderConcurrentWriters(t *testing.T) {
 		for w := range writers {
 			group.Go(func() error {
 				for p := range pages {
-					if err := b.write(weburl.MustParse(fmt.Sprintf("https://h%d.example/%d", w, p)), int64(p), perPage); err != nil {
+					if err := b.write(weburl.MustParse(fmt.Sprintf("https://h%d.example/%d", w, p)), perPage); err != nil {
 						return err
 					}
 				}
@@ -235,19 +240,19 @@ func TestCursorSkipsNothingUnderConcurrentWriters(t *testing.T) {
 }
 
 // write stores a page with some records, as a worker would.
-func (b *bot) write(u weburl.URL, version int64, count int) error {
+func (b *bot) write(u weburl.URL, count int) error {
 	var found []extract.Record
 	for i := range count {
 		found = append(found, extract.Record{Types: []string{"Thing"}, Data: map[string]any{"name": fmt.Sprint(u, "#", i)}})
 	}
-	records, err := store.PrepareRecords(found, u.String(), "")
+	records, err := facts.NewRecords(found, u.String(), "")
 	if err != nil {
 		return err
 	}
-	page := store.Page{Key: store.PageKey(u), URL: u, Family: store.PageKey(u), Kind: store.HTMLPage}
-	_, err = b.store.Update(b.Context(), u.Host(), version, func(t *store.Tx) {
-		t.SaveContent(page, true, store.Content{Records: records})
-		t.SavePage(page, "")
-	})
+	visit := facts.Visit{Item: frontier.Item{URL: u, Kind: frontier.HTMLPage}, Now: time.Now()}
+	diff, err := ledger.Decide(b.Context(), b.store, facts.Reading{Visit: visit, Content: facts.Content{Records: records}, Next: visit.NewPage(reason.OK)})
+	if err == nil {
+		_, err = b.store.Commit(b.Context(), store.Commit{Host: politeness.Host{Name: u.Host(), Version: politeness.AnyVersion}, Facts: diff})
+	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/testsite"
 )
 
@@ -242,7 +243,7 @@ func TestAnnouncedInterfacesStayFlaggedUntilDealtWith(t *testing.T) {
 		b.store.Advance(100 * day)
 		require.Equal(b, []string{"/ 304"}, b.crawl())
 		require.NoError(b, b.store.Prune(b.Context()))
-		summary, err := b.store.Summarise(b.Context(), b.last)
+		summary, err := app.NeedsAttention(b.Context(), b.store, "", b.last.ID)
 		require.NoError(b, err)
 		require.Len(b, summary.Interfaces, 2)
 		b.use(seeded + "dismiss = ['/feed']\n")

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -18,7 +20,7 @@ func (b *bot) show(items ...string) {
 }
 
 func (b *bot) history(id string) (steps []string) {
-	prices, err := b.store.Prices(b.Context(), id)
+	prices, err := b.store.Offers.History(b.Context(), id)
 	require.NoError(b, err)
 	for _, p := range prices {
 		steps = append(steps, words(p.Price, string(p.Status), p.By))
@@ -43,10 +45,10 @@ func TestEveryReasonToHoldAnOffer(t *testing.T) {
 		require.Equal(b, 8, b.attention().HeldOffers)
 		require.Equal(b, []string{"changed Step"}, b.query(`SELECT kind, new_value->>'name' FROM change_feed WHERE subject = 'offer' AND kind <> 'added'`))
 
-		require.ErrorIs(b, b.review("Step", store.Review{Approve: true}), store.ErrReview, "it is not held")
-		require.ErrorIs(b, b.review("Ambiguous", store.Review{Approve: true}), store.ErrReview, "it needs a price")
-		require.ErrorIs(b, b.review("Jump", store.Review{Approve: true, Reading: "an earlier one"}), store.ErrReview)
-		require.ErrorIs(b, b.review("Unknown", store.Review{}), store.ErrNotFound)
+		require.ErrorIs(b, b.review("Step", facts.Review{Approve: true}), facts.ErrReview, "it is not held")
+		require.ErrorIs(b, b.review("Ambiguous", facts.Review{Approve: true}), facts.ErrReview, "it needs a price")
+		require.ErrorIs(b, b.review("Jump", facts.Review{Approve: true, Reading: "an earlier one"}), facts.ErrReview)
+		require.ErrorIs(b, b.review("Unknown", facts.Review{}), store.ErrNotFound)
 	})
 }
 
@@ -56,7 +58,7 @@ func TestApprovalAndCorrectionLast(t *testing.T) {
 		b.show(plan("M", "20"), plan("L", "1,015"))
 		b.news()
 		b.approve("M")
-		require.NoError(b, b.review("L", store.Review{Approve: true, Price: "1015"}))
+		require.NoError(b, b.review("L", facts.Review{Approve: true, Price: "1015"}))
 		require.Equal(b, []string{"changed offer M", "added offer L"}, b.news())
 		b.show(plan("L", "1,015"), plan("M", "20"))
 		b.hasOffers("M 20.00 verified", "L 1015.00 verified")
@@ -75,7 +77,7 @@ func TestRejectedPriceStaysRejected(t *testing.T) {
 			b.reject("M")
 			b.show(plan("M", "10"))
 			b.show(plan("M", wrong))
-			require.Equal(b, store.Rejected, b.offers()[1].Status, wrong)
+			require.Equal(b, facts.Rejected, b.offers()[1].Status, wrong)
 		}
 		b.store.Advance(7 * day)
 		b.hasOffers("M 10.00 stale unconfirmed under review", "M rejected")
@@ -120,7 +122,7 @@ func TestStalenessIsJudgedWhenRead(t *testing.T) {
 		require.Zero(b, b.attention().StaleOffers, "a person has seen them")
 		b.show(plan("M", "10"))
 		b.hasOffers("M 10.00 verified")
-		require.ErrorIs(b, b.review("M", store.Review{}), store.ErrReview)
+		require.ErrorIs(b, b.review("M", facts.Review{}), facts.ErrReview)
 		b.store.Advance(7 * day)
 		require.Equal(b, 1, b.attention().StaleOffers)
 	})
@@ -169,6 +171,8 @@ func TestRuleIsTrustedOnlyOnceApproved(t *testing.T) {
 		b.hasOffers("S 11.00 held new_rule", "M 20.00 held new_rule")
 		b.approve("S")
 		b.approve("M")
+		b.site.put("/", block("S", "12")+block("M", "20")+block("L", "30"))
+		b.crawl()
 		b.site.put("/", block("S", "12")+block("L", "30"))
 		b.crawl()
 		b.hasOffers("S 12.00 verified", "L 30.00 verified")
@@ -189,7 +193,7 @@ func TestBrokenRuleIsReportedAndWithdrawsNothing(t *testing.T) {
 		b.site.put("/", `<div class=card>S CHF 10</div>`)
 		for range 9 {
 			b.crawl()
-			require.Equal(b, []store.PageProblem{{URL: b.site.URL("/"), Problem: "rule matches nothing: plans"}}, b.attention().BrokenPages)
+			require.Equal(b, []app.PageProblem{{URL: b.site.URL("/"), Problem: "rule matches nothing: plans"}}, b.attention().BrokenPages)
 		}
 		b.hasOffers("S 10.00 stale unconfirmed")
 		b.use("")

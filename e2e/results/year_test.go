@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/testsite"
 )
 
@@ -53,7 +53,7 @@ func TestAYearOfDailyCrawls(t *testing.T) {
 
 			var shown []string
 			for _, o := range b.offers() {
-				if o.Status == store.Verified {
+				if o.Status == facts.Verified {
 					shown = append(shown, o.Name+" "+o.Price)
 				}
 			}

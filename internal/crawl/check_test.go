@@ -11,7 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -21,17 +22,17 @@ import (
 
 const quickPace = "[conduct]\npace = '20ms'\n"
 
-func (r *rig) check(url string) *crawl.Probe {
+func (r *rig) check(url string) app.Checked {
 	r.t.Helper()
 	ctx, cancel := context.WithTimeout(r.t.Context(), time.Minute)
 	defer cancel()
-	probe, err := r.crawler.Check(ctx, weburl.MustParse(url), true)
+	probe, err := app.Check(ctx, r.store, r.gate, weburl.MustParse(url), true)
 	require.NoError(r.t, err)
 	return probe
 }
 
-func (r *rig) attention() store.Attention {
-	a, err := r.store.Attention(r.t.Context(), "")
+func (r *rig) attention() app.Attention {
+	a, err := app.NeedsAttention(r.t.Context(), r.store, "", "")
 	require.NoError(r.t, err)
 	return a
 }
@@ -42,11 +43,11 @@ func TestACheckGetsItsTurnBesideACrawl(t *testing.T) {
 		n, _ := strconv.Atoi(req.URL.Path[1:])
 		testsite.Answer(200, testsite.Page("Park", fmt.Sprint("/", n+1)))(w, req)
 	})
-	p, err := r.store.Profile(t.Context())
+	p, err := r.store.Settings.Profile(t.Context())
 	require.NoError(t, err)
-	begun, _, err := r.store.BeginCrawl(t.Context(), crawl.Lay(p, store.Order{
+	begun, _, err := r.store.Crawls.Begin(t.Context(), store.NewCrawl{Plan: frontier.Spec{
 		Seeds: []weburl.URL{weburl.MustParse(site.URL("/0"))}, Depth: new(5000), MaxPages: new(5000), AllowPrivate: true, Pace: new(profile.Duration(10 * time.Millisecond)),
-	}))
+	}.Plan(p)})
 	require.NoError(t, err)
 	driven := make(chan error, 1)
 	go func() { driven <- r.crawler.Drive(t.Context(), begun.ID) }()
@@ -56,7 +57,7 @@ func TestACheckGetsItsTurnBesideACrawl(t *testing.T) {
 	awaitPages(3)
 	require.True(t, r.check(site.URL("/checked")).Allowed)
 	awaitPages(len(pagesOf(site)) + 3)
-	require.NoError(t, r.store.Cancel(t.Context(), begun.ID))
+	require.NoError(t, r.store.Crawls.Cancel(t.Context(), begun.ID))
 	require.NoError(t, <-driven)
 
 	seen := map[string]bool{}
@@ -69,8 +70,8 @@ func TestACheckGetsItsTurnBesideACrawl(t *testing.T) {
 func TestATurnKeepsItsConnectionWhenItStartsAgain(t *testing.T) {
 	r, site := newRig(t, ""), parkSite(t)
 	site.Handle("/", inTurn(func(w http.ResponseWriter, req *http.Request) {
-		work, _ := r.store.Work(req.Context(), site.Host, "")
-		_, _ = r.store.Update(req.Context(), site.Host, work.Host.Version, func(*store.Tx) {})
+		work, _ := r.store.Frontier.Work(req.Context(), site.Host)
+		_, _ = r.store.Commit(req.Context(), store.Commit{Host: work.Host})
 		testsite.Answer(200, testsite.Page("Stale"))(w, req)
 	}, testsite.Answer(200, testsite.Page("Park"))))
 	r.crawl(site.URL("/"))
@@ -95,7 +96,7 @@ func TestACheckOutlastsItsHold(t *testing.T) {
 
 func TestACheckOfAPausedHostSaysSo(t *testing.T) {
 	r, site := newRig(t, quickPace), parkSite(t)
-	require.NoError(t, r.store.Pause(t.Context(), site.Host, "asked the sender"))
+	require.NoError(t, r.store.Hosts.Pause(t.Context(), site.Host, "asked the sender"))
 	require.Equal(t, reason.Paused, r.check(site.URL("/")).Reason)
 	require.Empty(t, site.Log())
 }
@@ -115,7 +116,7 @@ func TestAHostWhoseCrawlFailedNeedsAPersonUntilOneSucceeds(t *testing.T) {
 	r.crawl(site.URL("/"))
 	r.store.Advance(48 * time.Hour)
 	require.NoError(t, r.store.Prune(t.Context()))
-	require.Equal(t, []store.FailedHost{{Host: site.Host, Why: "nothing was read: robots.txt could not be read"}}, r.attention().FailedHosts)
+	require.Equal(t, []app.FailedHost{{Host: site.Host, Why: "nothing was read: robots.txt could not be read"}}, r.attention().FailedHosts)
 
 	site.Serve(robotsTxt, "User-agent: *\nDisallow: /private")
 	r.crawl(site.URL("/"))
@@ -126,7 +127,7 @@ func TestAHostWhoseCrawlFailedNeedsAPersonUntilOneSucceeds(t *testing.T) {
 	site.Handle("/busy", testsite.Answer(429, ""))
 	r.crawl(site.URL("/"), site.URL("/busy"))
 	require.True(t, strings.HasPrefix(r.attention().FailedHosts[0].Why, "it was given up"))
-	_, err := r.store.Resume(t.Context(), site.Host)
+	_, err := r.store.Hosts.Resume(t.Context(), site.Host)
 	require.NoError(t, err)
 	require.Empty(t, r.attention().FailedHosts)
 }

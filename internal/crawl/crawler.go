@@ -1,15 +1,17 @@
-// Package crawl decides what a host does next, and what each answer means. It
-// keeps nothing between turns: all state is in the store, and all requests go
-// through the gate.
+// Package crawl is the loop over a host's next pages: gate, capture, extraction,
+// diff, commit. It keeps nothing between turns, since all state is in the store.
 package crawl
 
 import (
 	"context"
 	"errors"
-	"runtime"
 	"time"
 
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/excerpt"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/gate"
+	"github.com/galateo-crawler/galateo/internal/ledger"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
@@ -17,15 +19,19 @@ import (
 // TurnTime is how long a turn goes on starting requests.
 const TurnTime = 30 * time.Second
 
-// probeWait is how long a crawl stands back before it looks whether a check is over.
-const probeWait = time.Second
+const (
+	// checkWait is how long a crawl stands back before it looks whether a check is over.
+	checkWait = time.Second
+	// egressWait is how long a host waits before the key or the network is tried again.
+	egressWait = 3 * time.Second
+)
 
 // Action is what a host's workflow does next.
 type Action string
 
-// The actions.
+// The actions, as open workflows have them in their histories.
 const (
-	Rest       Action = "rest"
+	Idle       Action = "rest"
 	ReadRobots Action = "robots"
 	ReadPages  Action = "pages"
 	Stop       Action = "stop" // the host is opted out
@@ -34,11 +40,11 @@ const (
 // Step is an action and the wait before it. It travels through Temporal, so it
 // holds no URL and nothing from a page.
 type Step struct {
-	Do    Action          `json:"do"`
-	State store.HostState `json:"state"`
-	Wait  time.Duration   `json:"wait,omitempty"`
-	Why   string          `json:"why,omitempty"`
-	Crawl string          `json:"crawl,omitempty"`
+	Do    Action           `json:"do"`
+	State politeness.State `json:"state"`
+	Wait  time.Duration    `json:"wait,omitempty"`
+	Why   string           `json:"why,omitempty"`
+	Crawl string           `json:"crawl,omitempty"`
 	// Requests were sent in the turn that ended with this step.
 	Requests int `json:"requests,omitempty"`
 }
@@ -50,110 +56,107 @@ type Turn struct {
 	Do Action
 	// Quit, once closed, ends the turn after the request in flight.
 	Quit <-chan struct{}
-	// Uneasy is asked before each request. True ends the turn, so that the
+	// ShouldYield is asked before each request. True ends the turn, so that the
 	// workflow can look at its signals.
-	Uneasy func() bool
-
-	probe *Probe
+	ShouldYield func() bool
 }
 
 // Crawler works on any host.
 type Crawler struct {
 	store *store.Store
-	gate  *fetch.Gate
-	// parsing bounds the pages being decoded and parsed at once, and with that
-	// memory and the delay of everything else.
-	parsing chan struct{}
-	// Count, if set, is told the outcome of each request and each skipped URL.
-	Count func(requested bool, outcome reason.Reason)
-	// LeaveSchedules leaves the runs that fall due to a process that runs schedules.
-	LeaveSchedules bool
+	gate  *gate.Gate
 }
 
 // New returns a crawler.
-func New(s *store.Store, gate *fetch.Gate) *Crawler {
-	return &Crawler{store: s, gate: gate, parsing: make(chan struct{}, runtime.GOMAXPROCS(0)), Count: func(bool, reason.Reason) {}}
-}
+func New(s *store.Store, g *gate.Gate) *Crawler { return &Crawler{s, g} }
 
 // Plan returns a host's next step, and sends nothing.
 func (c *Crawler) Plan(ctx context.Context, host string) (Step, error) {
-	_, step, err := c.plan(ctx, host, "")
+	_, step, err := c.plan(ctx, host)
 	return step, err
 }
 
-func (c *Crawler) plan(ctx context.Context, host, probe string) (store.Work, Step, error) {
-	work, err := c.store.Work(ctx, host, probe)
+func (c *Crawler) plan(ctx context.Context, host string) (store.Work, Step, error) {
+	work, err := c.store.Frontier.Work(ctx, host)
 	if err != nil {
 		return work, Step{}, err
 	}
+	busy := work.HostCrawl.ID != 0
 	if optOut, stopped := work.OptOuts.WholeSite(); stopped {
-		if work.Share.ID != 0 || !work.Host.OptedOut {
-			err = c.store.StopHost(ctx, host, optOut.Target)
+		if busy || !work.Host.OptedOut {
+			err = c.store.Frontier.Drain(ctx, host, optOut.Target)
 		}
-		return work, Step{Do: Stop, State: store.OptedOut}, err
+		return work, Step{Do: Stop, State: politeness.OptedOut}, err
 	}
-	busy := work.Share.ID != 0
 	status := work.Host.Status(work.Now, busy)
 	step := Step{Do: ReadPages, State: status.State, Crawl: work.Crawl.ID}
-	if work.Share.Stage == store.Fresh {
+	if work.HostCrawl.Stage == frontier.Fresh {
 		step.Do = ReadRobots
 	}
 	switch {
-	case !busy || status.State == store.Paused:
-		step.Do, step.Why = Rest, status.WaitsFor
-		if status.State == store.CoolingDown {
+	case !busy || status.State == politeness.Paused:
+		step.Do, step.Why = Idle, status.WaitsFor
+		if status.State == politeness.CoolingDown {
 			step.Wait = status.Until.Sub(work.Now) // to show the host as idle again
 		}
-	case status.State == store.Waiting && work.Share.GaveUp == "":
+	case status.State == politeness.Waiting && work.HostCrawl.GaveUp == "":
 		step.Wait, step.Why = status.Until.Sub(work.Now), status.WaitsFor
-	case work.Probed:
-		step.State, step.Wait, step.Why = store.Waiting, probeWait, "`starter check`"
+	case work.Now.Before(work.Host.CheckUntil):
+		step.State, step.Wait, step.Why = politeness.Waiting, checkWait, "`starter check`"
 	}
 	return work, step, nil
 }
 
 // Run takes a turn and returns the step after it. Its errors are the store's or
-// fetch.ErrCannotSend: nothing that a site sends causes one.
+// gate.ErrCannotSend: nothing that a site sends causes one.
 func (c *Crawler) Run(ctx context.Context, turn Turn) (Step, error) {
-	deadline, requests := time.Now().Add(TurnTime), 0
-	var last *reader
-	defer func() {
-		if last != nil {
-			last.session.Close()
-		}
-	}()
+	session, deadline := c.gate.Session(), time.Now().Add(TurnTime)
+	defer session.Close()
 	for {
-		work, step, err := c.plan(ctx, turn.Host, turn.probe.crawl())
-		step.Requests = requests
-		if err != nil || step.Do == Rest || step.Do == Stop || work.Probed || time.Now().After(deadline) {
+		work, step, err := c.plan(ctx, turn.Host)
+		step.Requests = session.Requests
+		if err != nil || step.Do == Idle || step.Do == Stop || work.Now.Before(work.Host.CheckUntil) || time.Now().After(deadline) {
 			return step, err
 		}
-		r := newReader(c, turn, work, deadline)
-		if last != nil && last.Profile == r.Profile {
-			r.session = last.session // and with it the connection
-		} else if last != nil {
-			last.session.Close()
+		if work.Backlog {
+			err = ledger.Finish(ctx, c.store, turn.Host)
+		} else {
+			r := newRun(c, session, turn, work, deadline)
+			if err = r.crawl(ctx); err == nil && r.next != nil {
+				r.next.Requests = session.Requests
+				return *r.next, r.endTurn(ctx)
+			}
 		}
-		last = r
-		err = r.run(ctx)
-		requests += r.requests
-		if next, ok := errors.AsType[*handBack](err); ok {
-			next.Requests = requests
-			return next.Step, r.endTurn(ctx)
+		if errors.Is(err, gate.ErrCannotSend) {
+			cause := store.Decision{Host: turn.Host, Crawl: work.Crawl.ID, Reason: reason.CannotSend, Detail: excerpt.Of(err.Error(), 200)}
+			err = errors.Join(err, c.store.Hosts.WaitForEgress(ctx, cause, politeness.Wait{For: egressWait, Why: "the means to send: " + cause.Detail}))
 		}
-		if errors.Is(err, fetch.ErrCannotSend) && turn.probe == nil {
-			err = errors.Join(err, c.store.AwaitMeans(ctx, turn.Host, work.Crawl.ID, err))
-		}
-		if err != nil && !errors.Is(err, errStale) {
+		if err != nil {
 			return Step{}, err
 		}
 	}
 }
 
-// handBack ends a turn with the step that the workflow takes next.
-type handBack struct{ Step }
-
-func (*handBack) Error() string { return "the turn is over" }
-
-// errStale makes the reader start again from the store.
-var errStale = errors.New("the host's work has changed")
+// Drive does a crawl's work in this goroutine, without Temporal, one host at a
+// time. It ends early at a host that is paused.
+func (c *Crawler) Drive(ctx context.Context, id string) error {
+	for {
+		hosts, err := c.store.Crawls.OpenHosts(ctx, id)
+		if err != nil || len(hosts) == 0 {
+			return err
+		}
+		step := Step{Do: ReadRobots}
+		for step.Do == ReadRobots || step.Do == ReadPages {
+			select {
+			case <-time.After(step.Wait):
+			case <-ctx.Done():
+			}
+			if step, err = c.Run(ctx, Turn{Host: hosts[0], Do: step.Do}); err != nil {
+				return err
+			}
+		}
+		if step.State == politeness.Paused {
+			return nil
+		}
+	}
+}

@@ -13,8 +13,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/gate"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -32,9 +35,10 @@ const (
 type rig struct {
 	t       *testing.T
 	store   *store.Store
+	gate    *gate.Gate
 	crawler *crawl.Crawler
 	// order is the scope of the next crawl, and last the ID of the one before.
-	order store.Order
+	order frontier.Spec
 	last  string
 	// beforeWork, if set, runs once a crawl is laid out.
 	beforeWork func()
@@ -47,8 +51,9 @@ func newRig(t *testing.T, more string) *rig {
 	s, err := store.OpenSQLite(t.Context(), filepath.Join(dir, "store.db"))
 	require.NoError(t, err)
 	t.Cleanup(s.Close)
-	r := &rig{t: t, store: s, crawler: crawl.New(s, fetch.NewGate(s, filepath.Join(dir, "keys.json")))}
-	r.order = store.Order{AllowPrivate: true, Pace: new(profile.Duration(0))}
+	g := gate.New(s, filepath.Join(dir, "keys.json"))
+	r := &rig{t: t, store: s, gate: g, crawler: crawl.New(s, g)}
+	r.order = frontier.Spec{AllowPrivate: true, Pace: new(profile.Duration(0))}
 	r.apply(more)
 	return r
 }
@@ -56,7 +61,7 @@ func newRig(t *testing.T, more string) *rig {
 func (r *rig) apply(more string) {
 	p, err := profile.Parse([]byte("[bot]\ntoken = 'ParkBot'\n" + more))
 	require.NoError(r.t, err)
-	require.NoError(r.t, r.store.ApplyProfile(r.t.Context(), p, false))
+	require.NoError(r.t, r.store.Settings.ApplyProfile(r.t.Context(), p, false))
 }
 
 func (r *rig) begin(seeds ...string) {
@@ -65,10 +70,10 @@ func (r *rig) begin(seeds ...string) {
 	for _, seed := range seeds {
 		order.Seeds = append(order.Seeds, weburl.MustParse(seed))
 	}
-	p, err := r.store.Profile(ctx)
+	p, err := r.store.Settings.Profile(ctx)
 	require.NoError(r.t, err)
 	r.store.Advance(time.Second)
-	begun, _, err := r.store.BeginCrawl(ctx, crawl.Lay(p, order))
+	begun, _, err := r.store.Crawls.Begin(ctx, store.NewCrawl{Plan: order.Plan(p)})
 	require.NoError(r.t, err)
 	r.last = begun.ID
 }
@@ -80,7 +85,7 @@ func (r *rig) crawl(seeds ...string) {
 		r.beforeWork()
 	}
 	for turns := 0; ; {
-		hosts, err := r.store.OpenHosts(ctx, r.last)
+		hosts, err := r.store.Crawls.OpenHosts(ctx, r.last)
 		require.NoError(r.t, err)
 		if len(hosts) == 0 {
 			break
@@ -92,7 +97,7 @@ func (r *rig) crawl(seeds ...string) {
 			require.NoError(r.t, err)
 		}
 	}
-	ended, err := r.store.ConcludeCrawl(ctx, r.last)
+	ended, err := r.store.Crawls.Conclude(ctx, r.last)
 	require.NoError(r.t, err)
 	require.Equal(r.t, store.Done, ended.State)
 }
@@ -100,13 +105,13 @@ func (r *rig) crawl(seeds ...string) {
 func (r *rig) optOut(target string) {
 	parsed, err := weburl.ParseTarget(target)
 	require.NoError(r.t, err)
-	_, err = r.store.AddOptOuts(r.t.Context(), store.OptOut{Target: parsed, By: "support", Reason: "email", How: "cli"})
+	_, err = app.OptOut(r.t.Context(), r.store, politeness.OptOut{Target: parsed, By: "support", Reason: "email", How: "cli"})
 	require.NoError(r.t, err)
 }
 
 // entries returns the last crawl's log for a URL.
 func (r *rig) entries(url string) (list []store.LogEntry) {
-	require.NoError(r.t, r.store.Log(r.t.Context(), store.Filter{}, false, func(e store.LogEntry) error {
+	require.NoError(r.t, r.store.Log.List(r.t.Context(), store.Filter{}, false, func(e store.LogEntry) error {
 		if e.Crawl == r.last && e.URL == url && e.Reason != reason.NotSent {
 			list = append(list, e)
 		}
@@ -134,7 +139,7 @@ func (r *rig) silences(url string) (gaps []time.Duration) {
 
 // sources returns the URLs of the stored records, sorted.
 func (r *rig) sources() (urls []string) {
-	require.NoError(r.t, r.store.Records(r.t.Context(), store.Filter{}, false, func(record store.Record) error {
+	require.NoError(r.t, r.store.Records.List(r.t.Context(), store.Filter{}, false, func(record store.Record) error {
 		urls = append(urls, record.Source.URL)
 		return nil
 	}))
@@ -144,7 +149,7 @@ func (r *rig) sources() (urls []string) {
 
 // cooldown returns how long a host cools down after its last response.
 func (r *rig) cooldown(site *testsite.Site) time.Duration {
-	work, err := r.store.Work(r.t.Context(), site.Host, "")
+	work, err := r.store.Frontier.Work(r.t.Context(), site.Host)
 	require.NoError(r.t, err)
 	return max(work.Host.CooldownUntil.Sub(work.Host.LastEnd).Round(time.Second), 0)
 }

@@ -2,65 +2,78 @@ package crawl
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
+	"github.com/galateo-crawler/galateo/internal/document"
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/profile"
-	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
-// siteAt returns the entry that u falls to, whichever entry's crawl came there.
-// The share's counts only on a host without any.
-func (r *reader) siteAt(u weburl.URL) profile.Site {
+func (r *run) index() profile.SiteIndex {
 	if r.sites == nil {
 		r.sites = r.Profile.IndexSites()
 	}
-	if site := r.sites.For(u); site.Name != "" {
+	return r.sites
+}
+
+// siteAt returns the entry that u falls to, whichever entry's crawl came there.
+// The crawl's own counts only on a host without any.
+func (r *run) siteAt(u weburl.URL) profile.Site {
+	if site := r.index().For(u); site.Name != "" {
 		return site
 	}
 	return r.site
 }
 
-// siteOf returns the entry by whose rules an item is read. A file goes by what
-// it belongs to, wherever it lies.
-func (r *reader) siteOf(item store.Item) profile.Site {
+// siteOf returns the entry by whose rules an item is read. A file goes by what it
+// belongs to, wherever it lies.
+func (r *run) siteOf(item frontier.Item) profile.Site {
 	switch item.Kind {
-	case store.HTMLPage:
+	case frontier.HTMLPage:
 		return r.siteAt(item.URL)
-	case store.Sitemap:
+	case frontier.Sitemap:
 		return r.site
 	}
-	key := cmp.Or(item.Parent, store.PageKey(item.URL))
+	key := cmp.Or(item.Parent, item.Key())
 	start, _ := r.site.InterfaceURL()
 	owner, err := weburl.Parse(key)
-	if err != nil || key == store.PageKey(start) {
+	if err != nil || key == frontier.Key(start) {
 		return r.site
 	}
 	return r.siteAt(owner)
 }
 
 // hasInterface reports whether an interface is read in place of the item.
-func (r *reader) hasInterface(item store.Item) bool {
-	return item.Kind != store.Interface && r.turn.probe == nil && r.siteOf(item).Interface != nil
+func (r *run) hasInterface(item frontier.Item) bool {
+	return item.Kind != frontier.Interface && r.siteOf(item).Interface != nil
 }
 
-func (r *reader) recipeFor(site profile.Site) Recipe {
-	recipe, ok := r.recipes[site.Name]
-	if !ok {
-		recipe = NewRecipe(r.Profile, site)
-		r.recipes[site.Name] = recipe
+func (r *run) extractorFor(site profile.Site) *document.Extractor {
+	if r.extractors[site.Name] == nil {
+		r.extractors[site.Name] = document.NewExtractor(r.Profile, site)
 	}
-	return recipe
+	return r.extractors[site.Name]
 }
 
 // withoutOthers drops the pages that their own entry reads in this crawl, unless
-// the share's patterns ask for them.
-func (r *reader) withoutOthers(t *store.Tx, items []store.Item) []store.Item {
-	if len(r.sites[r.Host.Name]) < 2 || !r.include.Empty() {
+// this one's patterns ask for them.
+func (r *run) withoutOthers(ctx context.Context, items []frontier.Item) []frontier.Item {
+	if len(r.index()[r.Host.Name]) < 2 || !r.filter.Include.Empty() {
 		return items
 	}
-	return slices.DeleteFunc(slices.Clone(items), func(item store.Item) bool {
-		site := r.siteOf(item).Name
-		return site != r.site.Name && t.SiteHas(r.Share, site, item.URL)
-	})
+	keys, taken := map[string][]string{}, map[string]bool{}
+	for _, item := range items {
+		if site := r.siteOf(item).Name; site != r.site.Name {
+			keys[site] = append(keys[site], item.Key())
+		}
+	}
+	for site, keys := range keys {
+		queued, _ := r.store.Frontier.QueuedBy(ctx, r.HostCrawl, site, keys) // at worst, a page is read twice
+		for _, key := range queued {
+			taken[key] = true
+		}
+	}
+	return slices.DeleteFunc(items, func(item frontier.Item) bool { return taken[item.Key()] })
 }

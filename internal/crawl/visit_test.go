@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/document"
+	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/testsite"
 )
@@ -36,8 +37,8 @@ func TestPageAnswers(t *testing.T) {
 		"unknown coding":     {answer(200, page, "Content-Encoding: br"), reason.Unreadable},
 		"cut gzip":           {answer(200, gzipped(page)[:60], gzipCoded), reason.Unreadable},
 		"broken off":         {breakOff, reason.NetworkError},
-		"at the size limit":  {answer(200, gzipped(page+strings.Repeat(" ", crawl.MaxPageSize-len(page))), gzipCoded), reason.OK},
-		"one byte more":      {answer(200, gzipped(page+strings.Repeat(" ", crawl.MaxPageSize-len(page)+1)), gzipCoded), reason.TooLarge},
+		"at the size limit":  {answer(200, gzipped(page+strings.Repeat(" ", document.MaxPageSize-len(page))), gzipCoded), reason.OK},
+		"one byte more":      {answer(200, gzipped(page+strings.Repeat(" ", document.MaxPageSize-len(page)+1)), gzipCoded), reason.TooLarge},
 		"announced too long": {answer(200, page, huge), reason.TooLarge},
 		"too long and gzip":  {answer(200, gzipped(page), huge, gzipCoded), reason.TooLarge},
 		"too long, reserved": {answer(200, page, huge, "Tdm-Reservation: 1"), reason.TDMReserved},
@@ -214,6 +215,6 @@ func TestAProxyThatGoesAwayIsNotBypassed(t *testing.T) {
 	proxy.Close()
 	r.begin(site.URL("/"))
 	_, err := r.crawler.Run(t.Context(), crawl.Turn{Host: site.Host, Do: crawl.ReadRobots})
-	require.ErrorIs(t, err, fetch.ErrCannotSend)
+	require.ErrorIs(t, err, gate.ErrCannotSend)
 	require.Empty(t, site.Log())
 }

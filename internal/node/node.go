@@ -20,7 +20,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/crawl"
 	"github.com/galateo-crawler/galateo/internal/engine"
 	"github.com/galateo-crawler/galateo/internal/engine/embedded"
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/home"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -55,7 +55,7 @@ var folderLock *flock.Flock
 // Node is a started process, which has only one.
 type Node struct {
 	Options
-	gate    *fetch.Gate
+	gate    *gate.Gate
 	working atomic.Pointer[reconciler]
 	stop    context.CancelFunc
 	done    chan struct{}
@@ -65,10 +65,10 @@ type Node struct {
 // Start returns once the process works or, where another holds the data
 // folder, stands by to take over when that one ends.
 func Start(ctx context.Context, options Options) (*Node, error) {
-	n := &Node{Options: options, gate: fetch.NewGate(options.Store, options.Home.KeyFile), done: make(chan struct{})}
+	n := &Node{Options: options, gate: gate.New(options.Store, options.Home.KeyFile), done: make(chan struct{})}
 	if !n.ClientOnly {
 		tuneProcess(n.Slots)
-		p, err := n.Store.Profile(ctx)
+		p, err := n.Store.Settings.Profile(ctx)
 		if err == nil {
 			err = n.gate.Ready(ctx, p)
 		}
@@ -121,7 +121,7 @@ func (n *Node) Ready(ctx context.Context) error {
 	if _, err := r.client.CheckHealth(ctx, &client.CheckHealthRequest{}); err != nil {
 		return fmt.Errorf("cannot reach Temporal: %w", err)
 	}
-	p, err := n.Store.Profile(ctx)
+	p, err := n.Store.Settings.Profile(ctx)
 	if err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func (n *Node) run(ctx context.Context, started chan<- struct{}) error {
 	}
 	var orphans []string
 	if n.Store.IsLocal() {
-		if orphans, err = n.Store.TakeOver(ctx); err != nil {
+		if orphans, err = n.Store.Wakes.TakeOver(ctx); err != nil {
 			return err
 		}
 	}
@@ -194,7 +194,7 @@ func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, starte
 	if !n.ClientOnly {
 		if n.OneOff {
 			// Any process that does run schedules takes them up again within a second.
-			if err := n.Store.SuspendScheduled(ctx); err != nil {
+			if err := n.Store.Schedules.SuspendRuns(ctx); err != nil {
 				return err
 			}
 		}
@@ -217,10 +217,8 @@ func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, starte
 }
 
 func (n *Node) newWorker(ctx context.Context, c client.Client) worker.Worker {
-	crawler := crawl.New(n.Store, n.gate)
-	crawler.LeaveSchedules = n.OneOff
 	if n.Count != nil {
-		crawler.Count = n.Count
+		n.gate.Count = n.Count
 	}
 	w := worker.New(c, activities.TaskQueue, worker.Options{
 		// A sleeping activity holds its slot; a few more are for crawls that wait.
@@ -232,6 +230,8 @@ func (n *Node) newWorker(ctx context.Context, c client.Client) worker.Worker {
 		WorkerStopTimeout:                  n.Grace,
 	})
 	workflows.Register(w)
-	w.RegisterActivity(activities.New(ctx, n.Store, crawler, c))
+	a := activities.New(ctx, n.Store, crawl.New(n.Store, n.gate), c)
+	a.LeaveSchedules = n.OneOff
+	w.RegisterActivity(a)
 	return w
 }

@@ -16,6 +16,8 @@ import (
 
 	"github.com/galateo-crawler/galateo/activities"
 	"github.com/galateo-crawler/galateo/internal/engine"
+	"github.com/galateo-crawler/galateo/internal/ledger"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -99,12 +101,12 @@ func (r *reconciler) run(ctx context.Context, orphans []string) error {
 		every(time.Second, r.nudges[2], "set up schedules", r.syncSchedules)
 	}
 	if !r.OneOff && !r.ClientOnly {
-		every(time.Second, nil, "resume scheduled crawls", r.Store.ResumeScheduled)
+		every(time.Second, nil, "resume scheduled crawls", r.Store.Schedules.ResumeRuns)
 	}
 	every(5*time.Second, nil, "check the namespace", r.bind)
 	if !r.ClientOnly {
 		every(time.Second, nil, "report as alive", r.announce)
-		every(5*time.Second, nil, "apply opt-outs", r.Store.ApplyOptOuts)
+		every(5*time.Second, nil, "finish withdrawals and imports", func(context.Context) error { return ledger.Repair(ctx, r.Store) })
 		every(2*time.Second, nil, "restore hosts", r.restoreHosts)
 		every(10*time.Minute, nil, "prune the log", r.Store.Prune)
 	}
@@ -112,7 +114,7 @@ func (r *reconciler) run(ctx context.Context, orphans []string) error {
 	if r.Lasting {
 		leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
-		_ = r.Store.MarkWorker(leaving, r.id, false) // the mark lapses by itself
+		_ = r.Store.Workers.Mark(leaving, r.id, false) // the mark lapses by itself
 	}
 	return context.Cause(ctx)
 }
@@ -121,7 +123,7 @@ func (r *reconciler) announce(ctx context.Context) error {
 	if !r.Lasting {
 		return nil
 	}
-	return r.Store.MarkWorker(ctx, r.id, true)
+	return r.Store.Workers.Mark(ctx, r.id, true)
 }
 
 // bind checks that the namespace is this store's. If it is empty, it gets its
@@ -131,7 +133,7 @@ func (r *reconciler) bind(ctx context.Context) error {
 	if r.mustWakeAll = r.mustWakeAll || wasNew; err == nil && r.mustWakeAll {
 		r.schedulesLost.Store(true)
 		if err = engine.AddSearchAttributes(ctx, r.client, r.namespace); err == nil {
-			err = r.Store.WakeAll(ctx)
+			err = r.Store.Wakes.All(ctx)
 		}
 		r.mustWakeAll = err != nil
 	}
@@ -139,7 +141,7 @@ func (r *reconciler) bind(ctx context.Context) error {
 }
 
 func (r *reconciler) startCrawls(ctx context.Context) error {
-	crawls, err := r.Store.Crawls(ctx, 0)
+	crawls, err := r.Store.Crawls.List(ctx, 0)
 	if err != nil {
 		return err
 	}
@@ -169,7 +171,7 @@ func (r *reconciler) startCrawls(ctx context.Context) error {
 // wakes those that rest because Temporal has lost their wake signal.
 func (r *reconciler) restoreHosts(ctx context.Context) error {
 	const atOnce = 20
-	hosts, err := r.Store.QuietHosts(ctx, r.quietCursor, recheck, atOnce)
+	hosts, err := r.Store.Wakes.QuietHosts(ctx, r.quietCursor, recheck, atOnce)
 	if r.quietCursor = ""; len(hosts) == atOnce {
 		r.quietCursor = hosts[atOnce-1]
 	}
@@ -187,8 +189,8 @@ func (r *reconciler) restoreHosts(ctx context.Context) error {
 }
 
 func atWork(host *workflow.WorkflowExecutionInfo) bool {
-	var state store.HostState
+	var state politeness.State
 	shown := host.GetSearchAttributes().GetIndexedFields()[activities.StateAttribute.GetName()]
 	_ = converter.GetDefaultDataConverter().FromPayload(shown, &state) // a needless wake does no harm
-	return host.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING && (state == store.Crawling || state == store.Waiting)
+	return host.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING && (state == politeness.Crawling || state == politeness.Waiting)
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/activities"
-	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 func (r *reconciler) letHostsRest(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, restTime)
 	defer cancel()
-	hosts, _ := r.Store.JustFinished(ctx, restTime, mostResting) // at worst, the next crawl starts late
+	hosts, _ := r.Store.Wakes.JustFinished(ctx, restTime, mostResting) // at worst, the next crawl starts late
 	var waits sync.WaitGroup
 	for _, host := range hosts {
 		waits.Go(func() { r.awaitRest(ctx, host) })
@@ -39,7 +39,7 @@ func (r *reconciler) awaitRest(ctx context.Context, host string) {
 		if err != nil || answer.Get(&status) != nil {
 			return
 		}
-		if resting++; status.State == store.Crawling || status.State == "" {
+		if resting++; status.State == politeness.Crawling || status.State == "" {
 			resting = 0
 			time.Sleep(5 * time.Millisecond)
 		}

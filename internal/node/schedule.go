@@ -23,7 +23,7 @@ type seenSchedule struct {
 
 // syncSchedules keeps a Temporal Schedule for each of the store's.
 func (r *reconciler) syncSchedules(ctx context.Context) error {
-	intervals, err := r.Store.ScheduleIntervals(ctx)
+	intervals, err := r.Store.Schedules.Intervals(ctx)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (r *reconciler) deleteSchedule(ctx context.Context, id string) error {
 	if _, absent := errors.AsType[*serviceerror.NotFound](err); err != nil && !absent {
 		return err
 	}
-	return r.Store.ForgetSchedule(ctx, id)
+	return r.Store.Schedules.Delete(ctx, id)
 }
 
 // firstRunTime is how long a new schedule may take to run before it is triggered
@@ -65,7 +65,7 @@ const firstRunTime = 3 * time.Second
 
 // keepSchedule returns when to look at the schedule again.
 func (r *reconciler) keepSchedule(ctx context.Context, id string) (time.Time, error) {
-	schedule, err := r.Store.Schedule(ctx, id)
+	schedule, err := r.Store.Schedules.Get(ctx, id)
 	if err != nil || schedule.Cancelled {
 		return time.Time{}, err
 	}

@@ -72,6 +72,12 @@ const (
 	RenderCrashed  Reason = "render_crashed"
 )
 
+// What an operator did to a host's data.
+const (
+	Forgotten Reason = "forgotten"
+	Dismissed Reason = "dismissed"
+)
+
 var explanations = map[Reason]string{
 	Sent:              "sent, no answer yet",
 	NotSent:           "not sent: the permit ran out first",
@@ -120,6 +126,8 @@ var explanations = map[Reason]string{
 	RenderDialog:      "the page's scripts opened a dialog",
 	RenderLeft:        "the page's scripts left the page",
 	RenderCrashed:     "the browser died",
+	Forgotten:         "an operator had the host's data erased",
+	Dismissed:         "an operator has seen which offers the host lost",
 }
 
 // Explain returns the reason in words.
@@ -133,4 +141,13 @@ func (r Reason) Read() bool {
 // Forbids reports whether the site does not want the page's data used.
 func (r Reason) Forbids() bool {
 	return r == TDMReserved || r == NoAI || r == UsageReserved || r == Disallowed || r == OptedOut || r == NoIndex
+}
+
+// IsFault reports whether an outcome is neither the site's wish nor the operator's.
+func (r Reason) IsFault() bool {
+	switch r {
+	case Redirected, DelayTooLong, Paused, Excluded, OverBudget, HasInterface:
+		return false
+	}
+	return !r.Read() && !r.Forbids()
 }

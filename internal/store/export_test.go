@@ -1,9 +1,21 @@
 package store
 
-import "strings"
+import (
+	"context"
+	"strings"
+)
 
-// Exec lets tests put any statement into a write.
-func (t *Tx) Exec(query string, args ...any) { t.exec(query, args...) }
+// LogThen logs a decision in a batched write, which then runs a statement or,
+// without one, panics.
+func (s *Store) LogThen(ctx context.Context, d Decision, statement string) error {
+	return s.run(ctx, &write{lane: commits, hosts: []string{d.Host}, apply: func(t *tx) {
+		if logDecision(t, d); statement == "" {
+			panic("a bug")
+		}
+		t.conn.order()
+		t.exec(statement)
+	}})
+}
 
 // Plans returns SQLite's plan for each statement that the store has run.
 func (s *Store) Plans() (map[string][]string, error) {
@@ -15,7 +27,7 @@ func (s *Store) Plans() (map[string][]string, error) {
 	}
 	explainer := &sqliteSession{db: db.writer.db}
 	for query := range plans {
-		t := &Tx{store: s, conn: explainer}
+		t := &tx{core: s.core, conn: explainer}
 		for scan := range t.rows("EXPLAIN QUERY PLAN "+query, make([]any, strings.Count(query, "?"))...) {
 			var step string
 			scan(new(int), new(int), new(int), &step)

@@ -2,231 +2,135 @@ package store
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"time"
 
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
-// Kind is what a URL is fetched as.
-type Kind string
+// Frontier holds each host's crawls, and their URLs.
+type Frontier struct{ *core }
 
-// The kinds.
-const (
-	HTMLPage  Kind = "page"
-	Robots    Kind = "robots"
-	TDMRep    Kind = "tdmrep"
-	Sitemap   Kind = "sitemap"
-	Interface Kind = "interface"
-	Alternate Kind = "alternate" // the JSON-LD form of a page
-)
-
-// Priority orders a share's items; within one, shallow pages come first.
-type Priority int64
-
-// The priorities, most urgent first. Pages known to hold data come before new
-// ones, so that a move is seen at the old address first and identities carry over.
-const (
-	FollowUp Priority = iota
-	Seed
-	SitemapFile
-	ChangedPage
-	KnownPage
-	NewPage
-	Retry
-)
-
-// Item is a URL in a share's frontier.
-type Item struct {
-	URL   weburl.URL
-	Kind  Kind
-	Depth int
-	Trail
-	Attempts int
-	// Page is what earlier crawls stored, with an empty Key if nothing.
-	Page Page
-
-	// The rest matters only when queueing.
-	Priority Priority
-	// Budgeted items count against the scope's MaxPages.
-	Budgeted bool
+// Work is what a host has to do next.
+type Work struct {
+	Profile *profile.Profile
+	Host    politeness.Host
+	OptOuts politeness.OptOuts
+	Now     time.Time
+	// HostCrawl is the one whose turn it is, with a zero ID if there is none.
+	HostCrawl frontier.HostCrawl
+	Crawl     Crawl
+	// Rivals counts the others that wait for their turn.
+	Rivals int
+	// Backlog says that a withdrawal or an import is unfinished, which goes first.
+	Backlog bool
 }
 
-// Trail is how an item came about.
-type Trail struct {
-	Seed bool `json:"seed,omitempty"`
-	// Via holds the digests of the URLs that redirected here.
-	Via []string `json:"via,omitempty"`
-	// Family is inherited from a page that moved here, or an interface's start.
-	Family string `json:"family,omitempty"`
-	// Parent is the key of the page that this one's data stands and falls with.
-	Parent string `json:"parent,omitempty"`
-	// Owner is the share whose robots.txt named a sitemap, and which gets its URLs.
-	Owner int64 `json:"owner,omitempty"`
-	// Failed is how the last attempt ended, if the next was put off.
-	Failed reason.Reason `json:"failed,omitempty"`
-}
-
-// Notes are what the summary says about a page.
-type Notes struct {
-	Dropped  map[string]int `json:"dropped,omitempty"`
-	Problems []string       `json:"problems,omitempty"`
-}
-
-// place is an item's position in the order of work.
-func place(priority Priority, depth int, sequence int64) int64 {
-	return int64(priority)<<56 | int64(min(depth, 1<<16-1))<<40 | sequence
-}
-
-// Next returns up to n waiting items of a share, in order.
-func (s *Store) Next(ctx context.Context, share Share, n int) (items []Item, err error) {
-	err = s.read(ctx, func(t *Tx) {
-		var keys []string
-		for scan := range t.rows(`SELECT key, url, kind, depth, trail, attempts FROM frontier WHERE share = ? AND outcome = '' ORDER BY place`+limit(n), share.ID) {
-			var key string
-			var item Item
-			scan(&key, &item.URL, &item.Kind, &item.Depth, asJSON{&item.Trail}, &item.Attempts)
-			keys, items = append(keys, key), append(items, item)
-		}
-		for _, page := range t.pages(`WHERE key IN (?)`, keys) {
-			items[slices.Index(keys, page.Key)].Page = page
-		}
+// Work returns a host's next work. Running crawls take turns.
+func (s Frontier) Work(ctx context.Context, host string) (work Work, err error) {
+	err = s.read(ctx, func(t *tx) {
+		// The version is read first, so that whatever changes later makes it stale.
+		askHost(t, host, "", &work.Host)
+		askOptOuts(t, host, &work.OptOuts)
+		work.Profile, work.Now, work.Host.Name = profileInForce(t), t.now(), host
+		h, crawl := &work.HostCrawl, &work.Crawl
+		t.row(`SELECT s.id, s.scope, s.stage, s.gave_up, s.over_budget, c.id, c.key, c.started_at, count(*) OVER () - 1,
+			EXISTS (SELECT 1 FROM hidden WHERE host = s.host) OR EXISTS (SELECT 1 FROM import_steps WHERE host = s.host)
+			OR EXISTS (SELECT 1 FROM rule_files WHERE host = s.host AND unapplied)
+			FROM host_crawls s JOIN crawls c ON c.id = s.crawl WHERE s.host = ? AND NOT s.done AND c.alive_until > ? AND c.state = 'running'
+			ORDER BY s.turn_at, s.id LIMIT 1`, host, t.now())(
+			&h.ID, asJSON{&h.Scope}, &h.Stage, &h.GaveUp, &h.Over, &crawl.ID, &crawl.Key, &crawl.StartedAt, &work.Rivals, &work.Backlog)
+		h.Host, h.Crawl = host, crawl.ID
 	})
-	return items, err
+	return work, err
 }
 
-type queued struct {
-	depth   int
-	waiting bool
-	kind    Kind
-	trail   Trail
-}
-
-func (t *Tx) queuedAmong(share Share, keys []string) map[string]queued {
-	known := make(map[string]queued, len(keys))
-	for scan := range t.rows(`SELECT key, depth, outcome = '', kind, trail FROM frontier WHERE share = ? AND key IN (?)`, share.ID, keys) {
-		var key string
-		var q queued
-		scan(&key, &q.depth, &q.waiting, &q.kind, asJSON{&q.trail})
-		known[key] = q
-	}
-	return known
-}
-
-const insertItem = `INSERT INTO frontier (share, key, url, kind, depth, place, trail, outcome) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
-
-// Enqueue adds the items that the share does not have yet, as far as its
-// budget goes, and returns how many it added or moved up.
-func (t *Tx) Enqueue(share Share, items []Item) (changed int) {
-	if len(items) == 0 {
-		return 0
-	}
-	var sequence, discovered int64
-	var over bool
-	t.row(`SELECT queued, discovered, over_budget FROM shares WHERE id = ? FOR UPDATE`, share.ID)(&sequence, &discovered, &over)
-	keys := make([]string, len(items))
-	for i, item := range items {
-		keys[i] = PageKey(item.URL)
-	}
-	known, optOuts, wasOver, added := t.queuedAmong(share, keys), t.optOuts(share.Host), over, 0
-	for i, item := range items {
-		if q, ok := known[keys[i]]; ok {
-			changed += t.promote(share, keys[i], q, item)
-			continue
+// Next returns up to n waiting items of a host's crawl, in order, with their pages.
+func (s Frontier) Next(ctx context.Context, h frontier.HostCrawl, n int) (visits []facts.Visit, err error) {
+	err = s.read(ctx, func(t *tx) {
+		var keys []string
+		places := map[string]int{}
+		for scan := range t.rows(`SELECT key, url, kind, depth, trail, attempts FROM frontier WHERE host_crawl = ? AND outcome = '' ORDER BY place`+limit(n), h.ID) {
+			var key string
+			var item frontier.Item
+			scan(&key, &item.URL, &item.Kind, &item.Depth, asJSON{&item.Trail}, &item.Attempts)
+			places[key], keys, visits = len(visits), append(keys, key), append(visits, facts.Visit{Item: item})
 		}
-		known[keys[i]] = queued{}
-		if optOut, covered := optOuts.Covering(item.URL); covered {
-			t.Refuse(share, items[i:i+1], reason.OptedOut, optOut.Target.String())
-			continue
+		if len(keys) == 0 {
+			return
 		}
-		if item.Budgeted && discovered >= int64(share.Scope.MaxPages) {
-			if !over {
-				t.Log(share.decision(item, reason.OverBudget, fmt.Sprintf("this and all further links: the budget is %d pages", share.Scope.MaxPages)))
+		askPages(t, func(page facts.Page) { visits[places[page.Key]].Page = page }, `key IN (?)`, keys)
+		askPages(t, func(mover facts.Page) {
+			if visit := &visits[places[mover.MovedTo]]; mover.Key != mover.MovedTo {
+				visit.Movers = append(visit.Movers, mover)
 			}
-			over = true
-			continue
+		}, `moved_to IN (?) AND moved_to <> ''`, keys)
+	})
+	return visits, err
+}
+
+func loadHostCrawl(t *tx, condition string, args ...any) (h frontier.HostCrawl) {
+	t.row(`SELECT id, crawl, host, scope, over_budget FROM host_crawls WHERE `+condition+` ORDER BY name DESC LIMIT 1`, args...)(
+		&h.ID, &h.Crawl, &h.Host, asJSON{&h.Scope}, &h.Over)
+	return h
+}
+
+// HostCrawl returns the host's crawl with an ID.
+func (s Frontier) HostCrawl(ctx context.Context, id int64) (h frontier.HostCrawl, err error) {
+	err = s.read(ctx, func(t *tx) { h = loadHostCrawl(t, `id = ?`, id) })
+	return h, err
+}
+
+// AllowsPrivate reports whether a crawl may reach a host at a private address.
+func (s Frontier) AllowsPrivate(ctx context.Context, crawl, host string) (allowed bool, err error) {
+	err = s.read(ctx, func(t *tx) { allowed = loadHostCrawl(t, `crawl = ? AND host = ?`, crawl, host).Scope.AllowPrivate })
+	return allowed, err
+}
+
+// Entry returns how a URL stands in a crawl, and whether the crawl has met it.
+func (s Frontier) Entry(ctx context.Context, crawl string, u weburl.URL) (e frontier.Entry, found bool, err error) {
+	err = s.read(ctx, func(t *tx) {
+		found = t.row(`SELECT trail, outcome FROM frontier WHERE key = ? AND host_crawl IN (SELECT id FROM host_crawls WHERE crawl = ? AND host = ?)
+			ORDER BY outcome`, frontier.Key(u), crawl, u.Host())(asJSON{&e.Trail}, &e.Outcome)
+	})
+	return e, found, err
+}
+
+// QueuedBy returns which of the keys the crawl of another site entry has queued,
+// in the same crawl and on the same host.
+func (s Frontier) QueuedBy(ctx context.Context, h frontier.HostCrawl, site string, keys []string) (queued []string, err error) {
+	err = s.read(ctx, func(t *tx) {
+		queued = column[string](t, `SELECT f.key FROM host_crawls s JOIN frontier f ON f.host_crawl = s.id
+			WHERE s.crawl = ? AND s.host = ? AND s.name = ? AND f.key IN (?)`, h.Crawl, h.Host, frontier.Scope{Site: site}.Name(), keys)
+	})
+	return queued, err
+}
+
+// Drain ends every crawl of a host that is opted out, and logs what they had left.
+func (s Frontier) Drain(ctx context.Context, host string, target weburl.Target) error {
+	for left := true; left; {
+		err := s.write(ctx, func(t *tx) {
+			lockHost(t, host)
+			t.exec(`UPDATE hosts SET version = version + 1, opted_out = TRUE WHERE host = ?`, host)
+			h := loadHostCrawl(t, `host = ? AND NOT done`, host)
+			if left = h.ID != 0; !left {
+				wake(t, host)
+				return
+			}
+			keys := column[string](t, `SELECT key FROM frontier WHERE host_crawl = ? AND outcome = '' ORDER BY place`+limit(sweepRows), h.ID)
+			t.exec(`INSERT INTO log (at, host, crawl, kind, url, requested, outcome, detail)
+				SELECT ?, ?, ?, kind, url, FALSE, ?, ? FROM frontier WHERE host_crawl = ? AND key IN (?) ORDER BY place`,
+				t.now(), host, h.Crawl, reason.OptedOut, target.String(), h.ID, keys)
+			t.exec(`UPDATE frontier SET outcome = ? WHERE host_crawl = ? AND key IN (?)`, reason.OptedOut, h.ID, keys)
+			t.exec(`UPDATE host_crawls SET settled = settled + ?, done = ? WHERE id = ?`, len(keys), len(keys) < sweepRows, h.ID)
+		})
+		if err != nil {
+			return err
 		}
-		if item.Budgeted {
-			discovered++
-		}
-		sequence, added = sequence+1, added+1
-		t.exec(insertItem, share.ID, keys[i], item.URL, item.Kind, item.Depth, place(item.Priority, item.Depth, sequence), asJSON{item.Trail}, "")
 	}
-	if added > 0 || over != wasOver {
-		t.exec(`UPDATE shares SET queued = ?, discovered = ?, over_budget = ?, done = done AND ? WHERE id = ?`, sequence, discovered, over, added == 0, share.ID)
-	}
-	return changed + added
-}
-
-// promote gives a queued page the better depth or turn that a new mention earns it.
-func (t *Tx) promote(share Share, key string, q queued, item Item) (changed int) {
-	if item.Depth < q.depth {
-		t.exec(`UPDATE frontier SET depth = ? WHERE share = ? AND key = ?`, item.Depth, share.ID, key)
-		t.exec(`UPDATE pages SET depth = ? WHERE key = ?`, item.Depth, key)
-		changed = 1
-	}
-	if q.waiting && item.Priority < KnownPage && item.Priority != Seed {
-		turn := place(item.Priority, item.Depth, 0)
-		t.exec(`UPDATE frontier SET place = ? WHERE share = ? AND key = ? AND place > ? AND attempts = 0`, turn, share.ID, key, turn)
-		changed = 1
-	}
-	if q.kind == HTMLPage && q.trail.Parent != "" && q.trail.Parent != item.Parent {
-		t.standAlone(share, key, q.trail)
-	}
-	if item.StandsIn() {
-		item.Parent = "" // something else led here first
-	}
-	if q.waiting && item.Family != "" {
-		t.exec(`UPDATE frontier SET trail = ? WHERE share = ? AND key = ? AND trail = ''`, asJSON{item.Trail}, share.ID, key)
-	}
-	return changed
-}
-
-// Refuse logs, once for each share, that URLs are not queued. The same URL may
-// still be queued for another cause, such as a redirect.
-func (t *Tx) Refuse(share Share, items []Item, why reason.Reason, detail string) {
-	if len(items) == 0 {
-		return
-	}
-	keys := make([]string, len(items))
-	for i, item := range items {
-		keys[i] = "-" + PageKey(item.URL)
-	}
-	known := t.queuedAmong(share, keys)
-	for i, item := range items {
-		if _, ok := known[keys[i]]; !ok {
-			known[keys[i]] = queued{}
-			t.exec(insertItem, share.ID, keys[i], item.URL, item.Kind, 0, 0, "", why)
-			t.Log(share.decision(item, why, detail))
-		}
-	}
-}
-
-// Settle records an item's outcome, which takes it off the frontier.
-func (t *Tx) Settle(share Share, item Item, outcome reason.Reason, notes Notes) {
-	wasRead := 0
-	if outcome.Read() && item.Kind != Sitemap {
-		wasRead = 1
-	}
-	t.exec(`UPDATE frontier SET outcome = ?, kind = ?, notes = ? WHERE share = ? AND key = ?`, outcome, item.Kind, asJSON{notes}, share.ID, PageKey(item.URL))
-	t.exec(`UPDATE shares SET settled = settled + 1, was_read = was_read + ? WHERE id = ?`, wasRead, share.ID)
-}
-
-// Skip settles an item without a request, and logs why.
-func (t *Tx) Skip(share Share, item Item, why reason.Reason, detail string) {
-	t.Settle(share, item, why, Notes{})
-	t.Log(share.decision(item, why, detail))
-}
-
-// Again leaves an item on the frontier for another attempt: at once or, given
-// how it failed, last.
-func (t *Tx) Again(share Share, item Item, failed reason.Reason) {
-	item.Failed = failed
-	t.exec(`UPDATE frontier SET attempts = attempts + 1, trail = ?, place = CASE WHEN ? THEN ? ELSE place END WHERE share = ? AND key = ?`,
-		asJSON{item.Trail}, failed != "", place(Retry, item.Depth, 0), share.ID, PageKey(item.URL))
-}
-
-func (s Share) decision(item Item, why reason.Reason, detail string) Decision {
-	return Decision{Host: s.Host, Crawl: s.Crawl, Kind: item.Kind, URL: item.URL.String(), Reason: why, Detail: detail}
+	return nil
 }

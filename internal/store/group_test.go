@@ -14,8 +14,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/ledger"
 	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/pgtest"
+	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -56,11 +61,11 @@ type writers struct {
 }
 
 func newWriters(t *testing.T, s *store.Store) writers {
-	laid := store.NewCrawl{Key: "key"}
+	planned := store.NewCrawl{Plan: frontier.Plan{Key: "key"}}
 	for i := range crowd {
-		laid.Shares = append(laid.Shares, store.NewShare{Host: home(i).Host(), Seeds: []weburl.URL{home(i)}})
+		planned.Hosts = append(planned.Hosts, frontier.HostPlan{Host: home(i).Host(), Seeds: []weburl.URL{home(i)}})
 	}
-	crawl, _, err := s.BeginCrawl(t.Context(), laid)
+	crawl, _, err := s.Crawls.Begin(t.Context(), planned)
 	require.NoError(t, err)
 	return writers{t, s, crawl.ID}
 }
@@ -84,22 +89,24 @@ func atOnce(do func(i int)) {
 }
 
 func (w writers) admitted(ctx context.Context, host int) bool {
-	lease, _, err := w.store.Admit(ctx, store.Request{URL: home(host), Kind: store.HTMLPage, Crawl: w.crawl, Version: store.AnyVersion})
+	lease, _, err := w.store.Hosts.Admit(ctx, politeness.Request{URL: home(host), Kind: frontier.HTMLPage, Crawl: w.crawl, Version: politeness.AnyVersion})
 	assert.NoError(w, err)
 	return lease != nil
 }
 
-// update runs fn as the reader of the host's share would.
-func (w writers) update(host int, fn func(*store.Tx, store.Share)) error {
-	work, err := w.store.Work(w.Context(), home(host).Host(), "")
-	if err == nil {
-		_, err = w.store.Update(w.Context(), work.Host.Name, work.Host.Version, func(t *store.Tx) { fn(t, work.Share) })
+// commit stores a commit as the host's crawl would.
+func (w writers) commit(host int, c store.Commit) (store.Receipt, error) {
+	work, err := w.store.Frontier.Work(w.Context(), home(host).Host())
+	if err != nil {
+		return store.Receipt{}, err
 	}
-	return err
+	work.HostCrawl.Scope.Guest = c.HostCrawl.Scope.Guest
+	c.Host, c.HostCrawl = work.Host, work.HostCrawl
+	return w.store.Commit(w.Context(), c)
 }
 
 func (w writers) loggedHosts() (hosts []string) {
-	require.NoError(w, w.store.Log(w.Context(), store.Filter{}, false, func(entry store.LogEntry) error {
+	require.NoError(w, w.store.Log.List(w.Context(), store.Filter{}, false, func(entry store.LogEntry) error {
 		hosts = append(hosts, entry.Host)
 		return nil
 	}))
@@ -125,15 +132,11 @@ func TestAFailingWriteLeavesNothingAndSparesItsNeighbours(t *testing.T) {
 	onBothStores(t, func(w writers) {
 		var failures [crowd]error
 		atOnce(func(i int) {
-			failures[i] = w.update(i, func(t *store.Tx, share store.Share) {
-				t.Log(store.Decision{Host: share.Host})
-				switch i % 20 {
-				case 0:
-					t.Exec(`INSERT INTO hosts (host) VALUES (NULL)`)
-				case 10:
-					panic("a bug")
-				}
-			})
+			statement, fails := map[int]string{0: `INSERT INTO hosts (host) VALUES (NULL)`, 10: ""}[i%20]
+			if !fails {
+				statement = `SELECT 1`
+			}
+			failures[i] = w.store.LogThen(w.Context(), store.Decision{Host: home(i).Host()}, statement)
 		})
 		var spared []string
 		for i, err := range failures {
@@ -148,14 +151,15 @@ func TestAFailingWriteLeavesNothingAndSparesItsNeighbours(t *testing.T) {
 func TestHandOversToOneHostAreAllCounted(t *testing.T) {
 	onBothStores(t, func(w writers) {
 		atOnce(func(i int) {
-			moved := store.Item{URL: weburl.MustParse(fmt.Sprint("https://new.example/", i/2)), Kind: store.HTMLPage}
-			assert.NoError(w, w.update(i, func(t *store.Tx, share store.Share) { t.HandOver(share, moved, false) }))
+			moved := frontier.Item{URL: weburl.MustParse(fmt.Sprint("https://new.example/", i/2)), Kind: frontier.HTMLPage}
+			_, err := w.commit(i, store.Commit{Advance: store.Advance{Handovers: []frontier.Handover{{Item: moved}}}})
+			assert.NoError(w, err)
 		})
-		work, err := w.store.Work(w.Context(), "new.example", "")
+		work, err := w.store.Frontier.Work(w.Context(), "new.example")
 		require.NoError(w, err)
-		items, err := w.store.Next(w.Context(), work.Share, crowd)
+		items, err := w.store.Frontier.Next(w.Context(), work.HostCrawl, crowd)
 		require.NoError(w, err)
-		progress, err := w.store.Progress(w.Context(), w.crawl)
+		progress, err := w.store.Crawls.Progress(w.Context(), w.crawl)
 		require.NoError(w, err)
 		assert.Len(w, items, crowd/2)
 		assert.Equal(w, crowd+crowd/2, progress.Queued)
@@ -165,15 +169,18 @@ func TestHandOversToOneHostAreAllCounted(t *testing.T) {
 func TestPagesThatLeftOneHostForManyKeepTheirOffers(t *testing.T) {
 	onBothStores(t, func(w writers) {
 		atOnce(func(i int) {
-			page := store.Page{Key: store.PageKey(home(i)), URL: home(i), Kind: store.HTMLPage, Family: fmt.Sprint("https://old.example/", i)}
+			visit := facts.Visit{Item: frontier.Item{URL: home(i), Kind: frontier.HTMLPage, Trail: frontier.Trail{Family: fmt.Sprint("https://old.example/", i)}}, Now: time.Now()}
+			page := visit.NewPage(reason.OK)
 			plan := offer.Offer{Key: "m", Name: fmt.Sprint("Plan ", i/2), Price: "10.00", Currency: "CHF", Sources: []offer.Source{{URL: page.Key}}} // two want each ID
-			assert.NoError(w, w.update(i, func(t *store.Tx, _ store.Share) {
-				t.SaveContent(page, true, store.Content{Offers: []offer.Offer{plan}})
-				t.SavePage(page, "")
-			}))
+			for receipt := (store.Receipt{Outdated: true}); receipt.Outdated; {
+				diff, err := ledger.Decide(w.Context(), w.store, facts.Reading{Visit: visit, Next: page, Content: facts.Content{Offers: []offer.Offer{plan}}})
+				assert.NoError(w, err)
+				receipt, err = w.commit(i, store.Commit{Facts: diff})
+				assert.NoError(w, err)
+			}
 		})
 		offers := 0
-		require.NoError(w, w.store.Offers(w.Context(), store.OfferFilter{Verified: true}, func(store.Offer) error {
+		require.NoError(w, w.store.Offers.List(w.Context(), store.OfferFilter{Verified: true}, func(facts.View) error {
 			offers++
 			return nil
 		}))

@@ -3,142 +3,133 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
-// MaxCrawlDelay is the longest Crawl-delay at which pages are still read.
-const MaxCrawlDelay = time.Hour
+// Hosts holds what all crawls and workers share about each host.
+type Hosts struct{ *core }
 
-// Host is what all crawls and workers share about one host.
-type Host struct {
-	Name string
-	// Version rises with every change to the host's work, so that a reader
-	// notices when what it holds in memory is out of date.
-	Version int64
-	// Leased says that a request is in flight. LastEnd is then the moment its
-	// lease expires, so an expired lease counts as a response that ended then.
-	Leased     bool
-	LastEnd    time.Time
-	NextAt     time.Time
-	NextWhy    string // empty for the ordinary pace
-	CrawlDelay time.Duration
-	Streaks
-	CooldownUntil time.Time
-	CooldownWhy   string
-	Blocked       bool
-	Paused        string // why, or empty
-	OptedOut      bool
+const hostColumns = `host, version, facts_version, lease, last_end, next_at, next_why, crawl_delay, throttles, failures, refusals,
+	cooldowns, cooldown_until, cooldown_why, blocked, paused, opted_out, check_until`
 
-	lease int64
+func hostFields(h *politeness.Host, more ...any) []any {
+	return append([]any{&h.Name, &h.Version, &h.FactsVersion, &h.Lease, &h.LastEnd, &h.NextAt, &h.NextWhy, &h.CrawlDelay, &h.Throttles,
+		&h.Failures, &h.Refusals, &h.Cooldowns, &h.CooldownUntil, &h.CooldownWhy, &h.Blocked, &h.Paused, &h.OptedOut, &h.CheckUntil}, more...)
 }
 
-// Streaks counts bad answers in a row, and cooldowns since the last good crawl.
-type Streaks struct{ Throttles, Failures, Refusals, Cooldowns int }
-
-// Hold is why a request may not be sent now. The zero value lets it go.
-type Hold struct {
-	// Reason is set for a refusal, which waiting does not lift within this crawl,
-	// and for a pause.
-	Reason reason.Reason
-	Detail string
-	// Wait is the time until the host's next slot, and Why what sets it, if not
-	// the pace.
-	Wait time.Duration
-	Why  string
-	// Stale says that the asker's crawl or view of the host has changed.
-	Stale bool
-}
-
-// Free reports whether nothing holds the request.
-func (h Hold) Free() bool { return h == Hold{} }
-
-// Hold says what keeps a request with this pace from the host at now.
-func (h Host) Hold(now time.Time, pace time.Duration, forRobots bool) Hold {
-	switch {
-	case h.OptedOut:
-		return Hold{Reason: reason.OptedOut}
-	case h.Paused != "":
-		return Hold{Reason: reason.Paused, Detail: h.Paused}
-	case now.Before(h.CooldownUntil):
-		hold := Hold{Reason: reason.Cooldown, Detail: h.CooldownWhy + ", until " + h.CooldownUntil.Format(time.RFC3339)}
-		if h.Blocked {
-			hold.Reason = reason.Blocked
-		}
-		return hold
-	case h.Leased && now.Before(h.LastEnd):
-		return Hold{Wait: min(h.LastEnd.Sub(now), 250*time.Millisecond)}
-	}
-	delay := h.CrawlDelay
-	if delay > MaxCrawlDelay {
-		delay = min(max(delay, 24*time.Hour), profile.MaxCooldown)
-		if !forRobots || now.Before(h.LastEnd.Add(delay)) {
-			return Hold{Reason: reason.DelayTooLong, Detail: "Crawl-delay " + profile.Duration(h.CrawlDelay).String()}
-		}
-	}
-	slot, why := h.LastEnd.Add(pace), ""
-	if delay > pace {
-		slot, why = h.LastEnd.Add(delay), "Crawl-delay "+profile.Duration(delay).String()
-	}
-	if h.NextAt.After(slot) {
-		slot, why = h.NextAt, h.NextWhy
-	}
-	if !slot.After(now) {
-		return Hold{}
-	}
-	return Hold{Wait: slot.Sub(now), Why: why}
-}
-
-const hostColumns = `host, version, lease, last_end, next_at, next_why, crawl_delay, throttles, failures, refusals,
-	cooldowns, cooldown_until, cooldown_why, blocked, paused, opted_out`
-
-func (h *Host) fields(more ...any) []any {
-	return append([]any{&h.Name, &h.Version, &h.lease, &h.LastEnd, &h.NextAt, &h.NextWhy, &h.CrawlDelay, &h.Throttles,
-		&h.Failures, &h.Refusals, &h.Cooldowns, &h.CooldownUntil, &h.CooldownWhy, &h.Blocked, &h.Paused, &h.OptedOut}, more...)
-}
-
-func (t *Tx) loadHost(name, locking string) (h Host, found bool) {
-	var now time.Time
-	if found = t.row(`SELECT `+hostColumns+`, {now} FROM hosts WHERE host = ?`+locking, name)(h.fields(&now)...); found {
+// askHost loads a host with the next flush, and the clock with it. An unknown one
+// leaves into as it is.
+func askHost(t *tx, name, locking string, into *politeness.Host) {
+	t.later(func(scan scanner) {
+		var now time.Time
+		scan(hostFields(into, &now)...)
 		t.setNow(now)
-	}
-	h.Name, h.Leased = name, h.lease != 0
+	}, `SELECT `+hostColumns+`, {now} FROM hosts WHERE host = ?`+locking, name)
+}
+
+func loadHost(t *tx, name, locking string) (h politeness.Host, found bool) {
+	askHost(t, name, locking, &h)
+	t.flush()
+	found, h.Name = h.Name != "", name
 	return h, found
 }
 
 // lockHost returns the host, new if need be. Every write about a host's pages
 // holds this lock.
-func (t *Tx) lockHost(name string) Host {
-	h, found := t.loadHost(name, " FOR UPDATE")
+func lockHost(t *tx, name string) politeness.Host {
+	h, found := loadHost(t, name, " FOR UPDATE")
 	if !found {
 		t.exec(`INSERT INTO hosts (host) VALUES (?) ON CONFLICT DO NOTHING`, name)
-		h, _ = t.loadHost(name, " FOR UPDATE")
+		h, _ = loadHost(t, name, " FOR UPDATE")
 	}
 	return h
 }
 
 // Pause holds a host's requests until Resume. The host need not be known.
-func (s *Store) Pause(ctx context.Context, host, why string) error {
-	return s.write(ctx, func(t *Tx) {
-		t.lockHost(host)
+func (s Hosts) Pause(ctx context.Context, host, why string) error {
+	return s.write(ctx, func(t *tx) {
+		lockHost(t, host)
 		t.exec(`UPDATE hosts SET paused = ? WHERE host = ?`, why, host)
-		t.wake(host)
-		t.Log(Decision{Host: host, Reason: reason.Paused, Detail: why})
+		wake(t, host)
+		logDecision(t, Decision{Host: host, Reason: reason.Paused, Detail: why})
 	})
 }
 
 // Resume lets a paused host go on, and forgets that its last crawl failed. It
 // lifts neither a cooldown nor an opt-out.
-func (s *Store) Resume(ctx context.Context, host string) (before Host, err error) {
-	err = s.write(ctx, func(t *Tx) {
+func (s Hosts) Resume(ctx context.Context, host string) (before politeness.Host, err error) {
+	err = s.write(ctx, func(t *tx) {
 		var found bool
-		if before, found = t.loadHost(host, " FOR UPDATE"); !found {
+		if before, found = loadHost(t, host, " FOR UPDATE"); !found {
 			t.fail(fmt.Errorf("host %s: %w", host, ErrNotFound))
 		}
-		t.exec(`UPDATE hosts SET paused = '', trouble = '' WHERE host = ?`, host)
-		t.wake(host)
+		t.exec(`UPDATE hosts SET paused = '', last_error = '' WHERE host = ?`, host)
+		wake(t, host)
 	})
 	return before, err
+}
+
+// Reserve makes crawls stand back from a host for so long, for a check.
+func (s Hosts) Reserve(ctx context.Context, host string, d time.Duration) error {
+	return s.write(ctx, func(t *tx) {
+		lockHost(t, host)
+		t.exec(`UPDATE hosts SET check_until = ? WHERE host = ?`, t.now().Add(d), host)
+	})
+}
+
+// WaitForEgress makes a host wait for a key, source address or proxy that cannot
+// be used, so that whoever looks at the host or its crawl sees the cause.
+func (s Hosts) WaitForEgress(ctx context.Context, cause Decision, wait politeness.Wait) error {
+	return s.write(ctx, func(t *tx) {
+		until := t.now().Add(wait.For)
+		t.exec(`UPDATE hosts SET next_at = ?, next_why = ? WHERE host = ? AND next_at < ?`, until, wait.Why, cause.Host, until)
+		if t.row(`UPDATE hosts SET last_error = ? WHERE host = ? AND last_error <> ? RETURNING host`, cause.Reason, cause.Host, cause.Reason)(new(string)) {
+			logDecision(t, cause)
+		}
+	})
+}
+
+// HostFilter chooses hosts. Text must occur in the name.
+type HostFilter struct {
+	Filter
+	// Crawl keeps the hosts that still have work in that crawl.
+	Crawl string
+	// Notable keeps the hosts that are not simply idle.
+	Notable bool
+}
+
+// List returns hosts by name.
+func (s Hosts) List(ctx context.Context, filter HostFilter) (hosts []politeness.Status, err error) {
+	err = s.read(ctx, func(t *tx) {
+		now := t.now()
+		w := where{args: []any{now}}
+		w.add(filter.Host != "", `host = ?`, filter.Host)
+		w.add(filter.Text != "", `host LIKE ? ESCAPE '!'`, containing(filter.Text))
+		w.add(filter.Crawl != "", `host IN (SELECT host FROM host_crawls WHERE crawl = ? AND NOT done)`, filter.Crawl)
+		w.add(filter.Notable, `(paused <> '' OR blocked OR cooldown_until > ? OR host IN (SELECT host FROM host_crawls WHERE NOT done))`, now)
+		for scan := range t.rows(`SELECT `+hostColumns+`, (SELECT CAST(coalesce(sum(s.queued - s.settled), 0) AS BIGINT) FROM host_crawls s
+			JOIN crawls c ON c.id = s.crawl WHERE s.host = hosts.host AND NOT s.done AND c.alive_until > ?)
+			FROM hosts`+w.String()+`ORDER BY host`+filter.paging(), w.args...) {
+			var h politeness.Host
+			var queued int
+			scan(hostFields(&h, &queued)...)
+			status := h.Status(now, queued > 0)
+			status.Queued = queued
+			hosts = append(hosts, status)
+		}
+	})
+	return hosts, err
+}
+
+// Under returns the known hosts whose names are the domain or end in it.
+func (s Hosts) Under(ctx context.Context, domain string) (hosts []string, err error) {
+	err = s.read(ctx, func(t *tx) {
+		hosts = column[string](t, `SELECT host FROM hosts WHERE host = ? OR host LIKE ? ORDER BY host`, domain, "%."+domain)
+	})
+	return slices.DeleteFunc(hosts, func(host string) bool { return !slices.Contains(weburl.Domains(host), domain) }), err
 }

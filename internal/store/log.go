@@ -4,22 +4,26 @@ import (
 	"context"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/reason"
 )
+
+// Log holds every request, and every decision not to send one.
+type Log struct{ *core }
 
 // Decision is a choice not to send a request.
 type Decision struct {
 	Host, Crawl string
-	Kind        Kind
+	Kind        frontier.Kind
 	URL         string
 	Reason      reason.Reason
 	Detail      string
 }
 
-// Log puts a decision on record.
-func (t *Tx) Log(d Decision) {
-	t.exec(`INSERT INTO log (at, host, crawl, kind, url, requested, outcome, detail) VALUES (?, ?, ?, ?, ?, FALSE, ?, ?)`,
-		t.Now(), d.Host, d.Crawl, d.Kind, d.URL, d.Reason, shorten(d.Detail))
+var logTable = &table{name: "log", columns: "at, host, crawl, kind, url, requested, outcome, detail"}
+
+func logDecision(t *tx, d Decision) {
+	t.insert(logTable, t.now(), d.Host, d.Crawl, d.Kind, d.URL, false, d.Reason, shorten(d.Detail))
 }
 
 // shorten bounds a text that a site had a hand in.
@@ -36,7 +40,7 @@ type LogEntry struct {
 	At        time.Time     `json:"at"`
 	Host      string        `json:"host"`
 	Crawl     string        `json:"crawl,omitempty"`
-	Kind      Kind          `json:"kind,omitempty"`
+	Kind      frontier.Kind `json:"kind,omitempty"`
 	URL       string        `json:"url,omitempty"`
 	Requested bool          `json:"requested"`
 	Status    int           `json:"status,omitempty"`
@@ -46,8 +50,8 @@ type LogEntry struct {
 	EndedAt   time.Time     `json:"ended_at,omitzero"`
 }
 
-// Log streams the log, oldest first or newest first.
-func (s *Store) Log(ctx context.Context, filter Filter, newestFirst bool, yield func(LogEntry) error) error {
+// List streams the log, oldest first or newest first.
+func (s Log) List(ctx context.Context, filter Filter, newestFirst bool, yield func(LogEntry) error) error {
 	order := "id"
 	switch {
 	case filter.Host != "" && newestFirst:
@@ -60,7 +64,7 @@ func (s *Store) Log(ctx context.Context, filter Filter, newestFirst bool, yield 
 	var w where
 	w.add(filter.Host != "", `host = ?`, filter.Host)
 	w.add(!filter.Since.IsZero(), `at >= ?`, filter.Since)
-	return s.read(ctx, func(t *Tx) {
+	return s.read(ctx, func(t *tx) {
 		for scan := range t.rows(`SELECT at, host, crawl, kind, url, requested, status, outcome, detail, bytes, ended_at FROM log`+
 			w.String()+`ORDER BY `+order+filter.paging(), w.args...) {
 			var e LogEntry
@@ -85,10 +89,10 @@ type LogSummary struct {
 	Robots             []RobotsVersion `json:"robots_txt"`
 }
 
-// SummariseLog sums up a host's log since a time.
-func (s *Store) SummariseLog(ctx context.Context, host string, since time.Time) (LogSummary, error) {
+// Summarise sums up a host's log since a time.
+func (s Log) Summarise(ctx context.Context, host string, since time.Time) (LogSummary, error) {
 	sum := LogSummary{Host: host, PerDay: map[string]int{}, Statuses: map[int]int{}, Refusals: map[reason.Reason]int{}}
-	err := s.Log(ctx, Filter{Host: host, Since: since}, false, func(e LogEntry) error {
+	err := s.List(ctx, Filter{Host: host, Since: since}, false, func(e LogEntry) error {
 		if !e.Requested {
 			sum.Refusals[e.Reason]++
 			return nil
@@ -107,7 +111,7 @@ func (s *Store) SummariseLog(ctx context.Context, host string, since time.Time) 
 	if err != nil {
 		return sum, err
 	}
-	versions, err := s.RobotsVersions(ctx, host)
+	versions, err := RuleFiles(s).Versions(ctx, host)
 	for i, version := range versions {
 		replaced := false
 		for _, later := range versions[i+1:] {
@@ -118,4 +122,12 @@ func (s *Store) SummariseLog(ctx context.Context, host string, since time.Time) 
 		}
 	}
 	return sum, err
+}
+
+// Unsent counts how many of a host's last n entries are of requests whose permit ran out.
+func (s Log) Unsent(ctx context.Context, host string, n int) (unsent int, err error) {
+	err = s.read(ctx, func(t *tx) {
+		t.row(`SELECT count(*) FROM (SELECT outcome FROM log WHERE host = ? ORDER BY at DESC`+limit(n)+`) latest WHERE outcome = 'not_sent'`, host)(&unsent)
+	})
+	return unsent, err
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/testsite"
@@ -23,16 +24,16 @@ var harmlessScan = regexp.MustCompile(`^SCAN (CONSTANT ROW|json_each|\(subquery)
 // A statement that scans a table for each host or page makes a crawl quadratic.
 func TestCrawlingScansNoTable(t *testing.T) {
 	s, site, other := openSQLite(t), testsite.New(t), testsite.New(t)
-	p, err := s.Profile(t.Context())
+	p, err := s.Settings.Profile(t.Context())
 	require.NoError(t, err)
 	seeds := []weburl.URL{weburl.MustParse(site.URL("/")), weburl.MustParse(other.URL("/"))}
 	crawlSites := func() {
-		begun, _, err := s.BeginCrawl(t.Context(), crawl.Lay(p, store.Order{Seeds: seeds, Pace: new(profile.Duration), AllowPrivate: true}))
+		begun, _, err := s.Crawls.Begin(t.Context(), store.NewCrawl{Plan: frontier.Spec{Seeds: seeds, Pace: new(profile.Duration), AllowPrivate: true}.Plan(p)})
 		require.NoError(t, err)
-		require.NoError(t, crawl.New(s, fetch.NewGate(s, "")).Drive(t.Context(), begun.ID))
-		_, err = s.ConcludeCrawl(t.Context(), begun.ID)
+		require.NoError(t, crawl.New(s, gate.New(s, "")).Drive(t.Context(), begun.ID))
+		_, err = s.Crawls.Conclude(t.Context(), begun.ID)
 		require.NoError(t, err)
-		_, err = s.CrawlRecords(t.Context(), begun.ID, 0, func(store.Record) error { return nil })
+		_, err = s.Records.OfCrawl(t.Context(), begun.ID, 0, func(store.Record) error { return nil })
 		require.NoError(t, err)
 	}
 	offer := func(price string) string {

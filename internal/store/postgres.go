@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,14 +28,11 @@ var postgresDialect = dialect{
 	decimal:  "CAST(%s AS numeric)",
 }
 
-var toPostgres = strings.NewReplacer("{now}", postgresDialect.Now, "IN (?)", "= ANY(?)")
-
-// postgres commits the two writes that each request takes in groups, and gives
-// any other a transaction of its own. Statements travel in batches to save round
-// trips.
+// postgres commits the two writes that each request takes in batches, and gives
+// any other a transaction of its own.
 type postgres struct {
 	pool       *pgxpool.Pool
-	queues     map[writeKind]*writeQueue
+	queues     map[lane]*writeQueue
 	translated sync.Map
 }
 
@@ -56,13 +52,6 @@ func OpenPostgres(ctx context.Context, url string, create bool) (*Store, error) 
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = 10
 	}
-	// A frozen worker loses its locks after this long.
-	conn.RuntimeParams["idle_in_transaction_session_timeout"] = "5s"
-	conn.RuntimeParams["synchronous_commit"] = "on"
-	conn.RuntimeParams["jit"] = "off"
-	// A plan is kept for as long as its connection. One made while a table was
-	// still small would scan it whole for every page, however it grows.
-	conn.RuntimeParams["enable_seqscan"] = "off"
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("store %s: %w", name, err)
@@ -82,8 +71,7 @@ func OpenPostgres(ctx context.Context, url string, create bool) (*Store, error) 
 		return nil, fmt.Errorf("store %s: %w", name, err)
 	}
 	db := &postgres{pool: pool}
-	// Apart, so that a permit never waits for a large page to be stored.
-	db.queues = map[writeKind]*writeQueue{permitWrite: newWriteQueue(db.commitGroup), pageWrite: newWriteQueue(db.commitGroup)}
+	db.queues = map[lane]*writeQueue{permits: newWriteQueue(db.commitGroup), commits: newWriteQueue(db.commitGroup)}
 	return open(ctx, db, name)
 }
 
@@ -120,48 +108,6 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig) error {
 	return migrate(ctx, db, goose.DialectPostgres, postgresDialect)
 }
 
-func (db *postgres) write(ctx context.Context, kind writeKind, fn func(session) error) error {
-	if queue := db.queues[kind]; queue != nil {
-		if err := queue.write(ctx, fn); !errors.Is(err, errAlone) {
-			return err
-		}
-	}
-	for attempt := 1; ; attempt++ {
-		err := db.transact(ctx, func(s *postgresSession) error { return fn(s) })
-		const deadlock, uniqueViolation = "40P01", "23505"
-		conflict, ok := errors.AsType[*pgconn.PgError](err)
-		if !ok || attempt == 5 || !slices.Contains([]string{deadlock, uniqueViolation}, conflict.Code) {
-			return err
-		}
-	}
-}
-
-func (db *postgres) transact(ctx context.Context, fn func(*postgresSession) error) error {
-	return db.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-		s := &postgresSession{db: db, ctx: ctx, conn: conn.Conn(), batch: &pgx.Batch{}}
-		s.batch.Queue("BEGIN")
-		err := fn(s)
-		if err == nil {
-			s.batch.Queue("COMMIT")
-			err = s.flush()
-		}
-		if err != nil && conn.Conn().PgConn().TxStatus() != 'I' {
-			_, _ = conn.Exec(ctx, "ROLLBACK") // the pool drops the connection if this fails
-		}
-		return err
-	})
-}
-
-func (db *postgres) read(ctx context.Context, fn func(session) error) error {
-	return db.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-		return fn(&postgresSession{db: db, ctx: ctx, conn: conn.Conn(), batch: &pgx.Batch{}})
-	})
-}
-
-func (db *postgres) horizon(table string) string {
-	return "SELECT last_" + strings.TrimSuffix(table, "s") + "()"
-}
-
 func (db *postgres) close() {
 	for _, queue := range db.queues {
 		queue.close()
@@ -169,58 +115,18 @@ func (db *postgres) close() {
 	db.pool.Close()
 }
 
-func (db *postgres) translate(query string) string {
-	if known, ok := db.translated.Load(query); ok {
-		return known.(string)
+// postgresCode returns an error's SQLSTATE, or "".
+func postgresCode(err error) string {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure.Code
 	}
-	var numbered strings.Builder
-	for i, part := range strings.Split(toPostgres.Replace(query), "?") {
-		if i > 0 {
-			numbered.WriteString("$" + strconv.Itoa(i))
-		}
-		numbered.WriteString(part)
-	}
-	db.translated.Store(query, numbered.String())
-	return numbered.String()
+	return ""
 }
 
-type postgresSession struct {
-	db    *postgres
-	ctx   context.Context
-	conn  *pgx.Conn
-	batch *pgx.Batch
-}
-
-func (s *postgresSession) flush() error {
-	batch := s.batch
-	s.batch = &pgx.Batch{}
-	return s.conn.SendBatch(s.ctx, batch).Close()
-}
-
-func (s *postgresSession) exec(query string, args []any) error {
-	s.batch.Queue(s.db.translate(query), args...)
-	return nil
-}
-
-func (s *postgresSession) query(query string, args []any, each func(func(...any) error) bool) error {
-	s.queueQuery(query, args, each)
-	return s.flush()
-}
-
-func (s *postgresSession) queueQuery(query string, args []any, each func(func(...any) error) bool) {
-	s.batch.Queue(s.db.translate(query), args...).Query(func(rows pgx.Rows) error {
-		for rows.Next() && each(rows.Scan) {
-		}
-		return nil
-	})
-}
-
-func (s *postgresSession) lockFeed() error {
-	return s.exec(`SELECT pg_advisory_xact_lock_shared(?)`, []any{postgresDialect.FeedLock})
-}
+const deadlock, uniqueViolation = "40P01", "23505"
 
 func postgresRefusedData(err error) bool {
 	const dataException, limitExceeded = "22", "54"
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (strings.HasPrefix(refusal.Code, dataException) || strings.HasPrefix(refusal.Code, limitExceeded))
+	code := postgresCode(err)
+	return strings.HasPrefix(code, dataException) || strings.HasPrefix(code, limitExceeded) || code == uniqueViolation
 }

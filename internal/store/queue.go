@@ -21,19 +21,14 @@ var errClosed = errors.New("it is closed")
 // writeQueue hands writes to a goroutine that commits them in groups, so that
 // many hosts share one fsync.
 type writeQueue struct {
-	writes          chan *pendingWrite
+	writes          chan *write
 	closing, closed chan struct{}
-}
-
-type pendingWrite struct {
-	fn   func(session) error
-	done chan error
 }
 
 // newWriteQueue calls commitGroup with the first write of each group, and
 // whether the last group was crowded. It returns how many writes it took on.
-func newWriteQueue(commitGroup func(q *writeQueue, first *pendingWrite, crowded bool) int) *writeQueue {
-	q := &writeQueue{writes: make(chan *pendingWrite), closing: make(chan struct{}), closed: make(chan struct{})}
+func newWriteQueue(commitGroup func(q *writeQueue, first *write, crowded bool) int) *writeQueue {
+	q := &writeQueue{writes: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{})}
 	go func() {
 		defer close(q.closed)
 		for crowded := false; ; {
@@ -48,11 +43,11 @@ func newWriteQueue(commitGroup func(q *writeQueue, first *pendingWrite, crowded 
 	return q
 }
 
-func (q *writeQueue) write(ctx context.Context, fn func(session) error) error {
-	write := &pendingWrite{fn, make(chan error, 1)}
+func (q *writeQueue) write(ctx context.Context, w *write) error {
+	w.done = make(chan error, 1)
 	select {
-	case q.writes <- write:
-		return <-write.done
+	case q.writes <- w:
+		return <-w.done
 	case <-q.closing:
 		return errClosed
 	case <-ctx.Done():
@@ -61,7 +56,7 @@ func (q *writeQueue) write(ctx context.Context, fn func(session) error) error {
 }
 
 // next returns a write that is waiting or, if wait is set, comes in a moment.
-func (q *writeQueue) next(wait bool) *pendingWrite {
+func (q *writeQueue) next(wait bool) *write {
 	select {
 	case next := <-q.writes:
 		return next

@@ -1,62 +1,72 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
+
+// RuleFiles holds each origin's robots.txt and tdmrep.json.
+type RuleFiles struct{ *core }
 
 // delayMemory is how long the Crawl-delay of an origin that is no longer
 // visited binds the host's other origins.
 const delayMemory = 7 * 24 * time.Hour
 
-// RuleFile is an origin's robots.txt or tdmrep.json.
-type RuleFile struct {
-	Origin string
-	Host   string
-	Kind   Kind
-	// Body is that of the last reading that worked; empty if there is no file.
-	Body  []byte
-	Delay time.Duration
-	// Failure says why the last reading did not work, which closes the origin.
-	Failure   string
-	CheckedAt time.Time
-	// HopURL is where a reading that was redirected at HopAt goes on.
-	HopURL weburl.URL
-	Hops   int
-	HopAt  time.Time
-}
+const ruleFileColumns = `origin, kind, host, body, delay, failure, checked_at, hop_url, hops, hop_at, unapplied`
 
-// RuleFile returns the stored file of u's origin, with a zero CheckedAt if it
-// was never read.
-func (s *Store) RuleFile(ctx context.Context, u weburl.URL, kind Kind) (file RuleFile, err error) {
-	file = RuleFile{Origin: u.Origin(), Host: u.Host(), Kind: kind}
-	err = s.read(ctx, func(t *Tx) {
-		t.row(`SELECT body, delay, failure, checked_at, hop_url, hops, hop_at FROM rule_files WHERE origin = ? AND kind = ?`, file.Origin, kind)(
-			&file.Body, &file.Delay, &file.Failure, &file.CheckedAt, &file.HopURL, &file.Hops, &file.HopAt)
+// Get returns the stored file of u's origin, with a zero CheckedAt if it was never read.
+func (s RuleFiles) Get(ctx context.Context, u weburl.URL, kind frontier.Kind) (file politeness.RuleFile, err error) {
+	file = politeness.RuleFile{Origin: u.Origin(), Host: u.Host(), Kind: kind}
+	err = s.read(ctx, func(t *tx) {
+		if stored := loadRuleFiles(t, `origin = ? AND kind = ?`, file.Origin, kind); len(stored) > 0 {
+			file = stored[0]
+		}
 	})
 	return file, err
 }
 
-// SaveRuleFile stores a file, and the Crawl-delay that follows for its host.
-func (t *Tx) SaveRuleFile(file RuleFile) {
-	t.lockHost(file.Host)
-	t.exec(`INSERT INTO rule_files (origin, kind, host, body, delay, failure, checked_at, hop_url, hops, hop_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (origin, kind) DO UPDATE SET body = excluded.body, delay = excluded.delay,
-		failure = excluded.failure, checked_at = excluded.checked_at, hop_url = excluded.hop_url, hops = excluded.hops, hop_at = excluded.hop_at`,
-		file.Origin, file.Kind, file.Host, file.Body, file.Delay, shorten(file.Failure), file.CheckedAt, file.HopURL, file.Hops, file.HopAt)
-	if file.Kind != Robots || file.Failure != "" || !file.HopURL.IsZero() {
+// Unapplied returns a host's files by which its stored pages are still to be judged.
+func (s RuleFiles) Unapplied(ctx context.Context, host string) (files []politeness.RuleFile, err error) {
+	err = s.read(ctx, func(t *tx) { files = loadRuleFiles(t, `host = ? AND unapplied`, host) })
+	return files, err
+}
+
+// Applied records that they have been, unless the file was read again meanwhile.
+func (s RuleFiles) Applied(ctx context.Context, file politeness.RuleFile) error {
+	return s.write(ctx, func(t *tx) {
+		t.exec(`UPDATE rule_files SET unapplied = FALSE WHERE origin = ? AND kind = ? AND checked_at = ?`, file.Origin, file.Kind, file.CheckedAt)
+	})
+}
+
+func loadRuleFiles(t *tx, condition string, args ...any) (files []politeness.RuleFile) {
+	for scan := range t.rows(`SELECT `+ruleFileColumns+` FROM rule_files WHERE `+condition, args...) {
+		var f politeness.RuleFile
+		scan(&f.Origin, &f.Kind, &f.Host, &f.Body, &f.Delay, &f.Failure, &f.CheckedAt, &f.HopURL, &f.Hops, &f.HopAt, &f.Unapplied)
+		files = append(files, f)
+	}
+	return files
+}
+
+// saveRuleFile stores a file, and the Crawl-delay that follows for its host, which is locked.
+func saveRuleFile(t *tx, file politeness.RuleFile) {
+	t.exec(`INSERT INTO rule_files (`+ruleFileColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (origin, kind) DO UPDATE SET body = excluded.body, delay = excluded.delay, failure = excluded.failure,
+		checked_at = excluded.checked_at, hop_url = excluded.hop_url, hops = excluded.hops, hop_at = excluded.hop_at,
+		unapplied = rule_files.unapplied OR excluded.unapplied`,
+		file.Origin, file.Kind, file.Host, file.Body, file.Delay, shorten(file.Failure), file.CheckedAt, file.HopURL, file.Hops, file.HopAt, file.Unapplied)
+	if file.Kind != frontier.Robots || file.Failure != "" || !file.HopURL.IsZero() {
 		return
 	}
 	t.exec(`UPDATE hosts SET crawl_delay = (SELECT coalesce(max(delay), 0) FROM rule_files WHERE host = ? AND checked_at > ?) WHERE host = ?`,
-		file.Host, t.Now().Add(-delayMemory), file.Host)
-	var last []byte
-	known := t.row(`SELECT body FROM robots_versions WHERE host = ? AND origin = ? ORDER BY id DESC LIMIT 1`, file.Host, file.Origin)(&last)
-	if !known || !bytes.Equal(last, file.Body) {
-		t.exec(`INSERT INTO robots_versions (host, origin, since, body) VALUES (?, ?, ?, ?)`, file.Host, file.Origin, t.Now(), file.Body)
-	}
+		file.Host, t.now().Add(-delayMemory), file.Host)
+	t.exec(`INSERT INTO robots_versions (host, origin, since, body) SELECT host, origin, checked_at, body FROM rule_files f
+		WHERE origin = ? AND kind = 'robots' AND NOT EXISTS (SELECT 1 FROM robots_versions v
+		WHERE id = (SELECT max(id) FROM robots_versions WHERE host = f.host AND origin = f.origin) AND (v.body = f.body OR
+		coalesce(length(v.body), 0) + coalesce(length(f.body), 0) = 0))`, file.Origin)
 }
 
 // RobotsVersion is a robots.txt as it was in force from Since.
@@ -66,9 +76,9 @@ type RobotsVersion struct {
 	Text   string    `json:"text"`
 }
 
-// RobotsVersions returns the robots.txt files of a host, oldest first.
-func (s *Store) RobotsVersions(ctx context.Context, host string) (versions []RobotsVersion, err error) {
-	err = s.read(ctx, func(t *Tx) {
+// Versions returns the robots.txt files of a host, oldest first.
+func (s RuleFiles) Versions(ctx context.Context, host string) (versions []RobotsVersion, err error) {
+	err = s.read(ctx, func(t *tx) {
 		for scan := range t.rows(`SELECT origin, since, body FROM robots_versions WHERE host = ? ORDER BY id`, host) {
 			var version RobotsVersion
 			var body []byte

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -24,9 +25,9 @@ type Setup struct {
 	OnlyFirst bool
 	// Schedules replace those with their IDs.
 	Schedules []Schedule
-	// KeepOrders makes Schedules only fill in: one that exists gains nothing
+	// KeepSpecs makes Schedules only fill in: one that exists gains nothing
 	// but access to private addresses, and the pace for them.
-	KeepOrders bool
+	KeepSpecs bool
 	// Reading are the seeds of a crawl that is about to begin. For a site whose
 	// seeds are all among them, it stands in for a run that is due.
 	Reading []weburl.URL
@@ -38,41 +39,43 @@ type ScheduleNews struct {
 	Saved []Schedule
 	// Added and Ended are the others, which followed the profile.
 	Added, Ended []Schedule
+	// Before is the profile that was replaced, if one was.
+	Before *profile.Profile
 }
 
 // ApplyProfile is SetUp for a profile alone.
-func (s *Store) ApplyProfile(ctx context.Context, p profile.Profile, rename bool) error {
+func (s Settings) ApplyProfile(ctx context.Context, p profile.Profile, rename bool) error {
 	_, err := s.SetUp(ctx, Setup{Profile: &p, Rename: rename})
 	return err
 }
 
 // SetUp carries out all of a Setup, or none.
-func (s *Store) SetUp(ctx context.Context, setup Setup) (news ScheduleNews, err error) {
-	err = s.write(ctx, func(t *Tx) {
-		t.lockSettings()
+func (s Settings) SetUp(ctx context.Context, setup Setup) (news ScheduleNews, err error) {
+	err = s.write(ctx, func(t *tx) {
+		lockSettings(t)
 		news = ScheduleNews{}
 		if setup.Profile != nil {
-			news = t.applyProfile(setup)
+			news = applyProfile(t, setup)
 		}
 		own := map[string]bool{}
 		for _, schedule := range setup.Schedules {
-			if old := t.loadSchedules("WHERE id = ? AND NOT cancelled", schedule.ID); setup.KeepOrders && len(old) > 0 {
+			if old := loadSchedules(t, "WHERE id = ? AND NOT cancelled", schedule.ID); setup.KeepSpecs && len(old) > 0 {
 				if schedule.AllowPrivate && !old[0].AllowPrivate {
 					old[0].AllowPrivate, old[0].Pace = true, schedule.Pace
 				}
 				schedule = old[0]
 			}
-			news.Saved, own[schedule.ID] = append(news.Saved, t.saveSchedule(schedule)), true
+			news.Saved, own[schedule.ID] = append(news.Saved, saveSchedule(t, schedule)), true
 		}
 		isOwn := func(s Schedule) bool { return own[s.ID] }
 		news.Added, news.Ended = slices.DeleteFunc(news.Added, isOwn), slices.DeleteFunc(news.Ended, isOwn)
-		t.countAsRun(setup.Reading)
+		countAsRun(t, setup.Reading)
 	})
 	return news, err
 }
 
-func (t *Tx) applyProfile(setup Setup) ScheduleNews {
-	p, old, oldText := setup.Profile, t.profile(), t.setting("profile")
+func applyProfile(t *tx, setup Setup) ScheduleNews {
+	p, old, oldText := setup.Profile, profileInForce(t), setting(t, "profile")
 	text, err := p.TOML()
 	switch {
 	case err != nil:
@@ -83,19 +86,20 @@ func (t *Tx) applyProfile(setup Setup) ScheduleNews {
 	case old.Bot.Token != profile.DefaultToken && old.Bot.Token != p.Bot.Token && !setup.Rename:
 		t.fail(&RenameError{old.Bot.Token, p.Bot.Token})
 	default:
-		t.setSetting("profile", string(text))
-		t.setSetting("profile_revision", newID())
-		t.setSetting("max_age", maxAge(*p))
-		t.exec(`UPDATE hosts SET version = version + 1 WHERE host IN (SELECT host FROM shares WHERE NOT done)`)
-		return t.followSites(old, p)
+		setSetting(t, "profile", string(text))
+		setSetting(t, "profile_revision", newID())
+		setSetting(t, "max_age", maxAge(*p))
+		t.exec(`UPDATE hosts SET version = version + 1 WHERE host IN (SELECT host FROM host_crawls WHERE NOT done)`)
+		return followSites(t, old, p)
 	}
 	return ScheduleNews{}
 }
 
 // followSites brings the sites' schedules from one profile to the next.
-func (t *Tx) followSites(old, p *profile.Profile) (news ScheduleNews) {
+func followSites(t *tx, old, p *profile.Profile) (news ScheduleNews) {
+	news.Before = old
 	before, after, scheduled := sitesByName(old), sitesByName(p), map[string]bool{}
-	for _, schedule := range t.schedules() {
+	for _, schedule := range liveSchedules(t) {
 		if schedule.Site == "" {
 			continue
 		}
@@ -107,7 +111,7 @@ func (t *Tx) followSites(old, p *profile.Profile) (news ScheduleNews) {
 		} else if before[schedule.Site].Every > 0 {
 			kept.Seeds = nil
 		}
-		if t.saveSchedule(kept).Cancelled {
+		if saveSchedule(t, kept).Cancelled {
 			news.Ended = append(news.Ended, schedule)
 		}
 	}
@@ -116,7 +120,7 @@ func (t *Tx) followSites(old, p *profile.Profile) (news ScheduleNews) {
 		if site.Every == 0 || scheduled[site.Name] || sameEntry(site, before[site.Name]) {
 			continue
 		}
-		if added := t.saveSchedule(ScheduleOfSite(site, Order{}, site.Every.Std())); !added.Cancelled {
+		if added := saveSchedule(t, ScheduleOfSite(site, frontier.Spec{}, site.Every.Std())); !added.Cancelled {
 			news.Added = append(news.Added, added)
 		}
 	}
@@ -139,11 +143,11 @@ func sameEntry(a, b profile.Site) bool {
 	return bytes.Equal(text(a), text(b))
 }
 
-func (t *Tx) countAsRun(seeds []weburl.URL) {
+func countAsRun(t *tx, seeds []weburl.URL) {
 	if len(seeds) == 0 {
 		return
 	}
-	schedules := t.loadSchedules("WHERE site <> '' AND NOT cancelled AND last_run + every <= ?", t.Now())
+	schedules := loadSchedules(t, "WHERE site <> '' AND NOT cancelled AND last_run + every <= ?", t.now())
 	if len(schedules) == 0 {
 		return
 	}
@@ -153,7 +157,7 @@ func (t *Tx) countAsRun(seeds []weburl.URL) {
 	}
 	for _, schedule := range schedules {
 		if !slices.ContainsFunc(schedule.Seeds, func(seed weburl.URL) bool { return !reading[seed] }) {
-			t.exec(`UPDATE schedules SET last_run = ? WHERE id = ?`, t.Now(), schedule.ID)
+			t.exec(`UPDATE schedules SET last_run = ? WHERE id = ?`, t.now(), schedule.ID)
 		}
 	}
 }

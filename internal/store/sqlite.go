@@ -3,14 +3,11 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"path/filepath"
-	"regexp"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -29,12 +26,9 @@ var sqliteDialect = dialect{
 	decimal: "%s",
 }
 
-var toSQLite = strings.NewReplacer("{now}", sqliteDialect.Now, "IN (?)", "IN (SELECT value FROM json_each(?))", " FOR UPDATE", "")
-
-var writeVerb = regexp.MustCompile(`^(INSERT|UPDATE) `)
-
 // sqlite sends all writes through one queue, since it has only one writer.
 type sqlite struct {
+	dsn             string
 	writer, readers *sqliteSession
 	queue           *writeQueue
 	diskFailure     atomic.Pointer[diskFailure]
@@ -82,36 +76,36 @@ func newSQLite(ctx context.Context, path string) (*sqlite, error) {
 	}
 	readers.SetMaxOpenConns(6)
 	readers.SetMaxIdleConns(6)
-	db := &sqlite{writer: &sqliteSession{db: writer}, readers: &sqliteSession{db: readers}}
+	db := &sqlite{dsn: dsn, writer: &sqliteSession{db: writer}, readers: &sqliteSession{db: readers}}
 	db.queue = newWriteQueue(db.commitGroup)
 	return db, nil
 }
 
-func (db *sqlite) write(ctx context.Context, _ writeKind, fn func(session) error) error {
-	return db.queue.write(ctx, fn)
+func (db *sqlite) write(ctx context.Context, w *write) error {
+	return db.queue.write(ctx, w)
 }
 
-func (db *sqlite) commitGroup(_ *writeQueue, first *pendingWrite, crowded bool) int {
+func (db *sqlite) commitGroup(_ *writeQueue, first *write, crowded bool) int {
 	group, err := db.commit(first, groupTime, crowded)
-	for _, write := range group {
+	for _, w := range group {
 		result := err
 		if err != nil && len(group) > 1 {
 			// One write's error must not fail its neighbours.
-			_, result = db.commit(write, 0, false)
+			_, result = db.commit(w, 0, false)
 		}
-		write.done <- result
+		w.done <- result
 	}
 	return len(group)
 }
 
 // commit runs first, and for up to gather whatever else is waiting, in one
 // transaction. It returns the writes that it took on.
-func (db *sqlite) commit(first *pendingWrite, gather time.Duration, crowded bool) ([]*pendingWrite, error) {
-	group := []*pendingWrite{first}
+func (db *sqlite) commit(first *write, gather time.Duration, crowded bool) ([]*write, error) {
+	group := []*write{first}
 	err := db.writer.exec("BEGIN IMMEDIATE", nil)
 	deadline := time.Now().Add(gather)
 	for i := 0; err == nil && i < len(group); i++ {
-		if err = group[i].fn(db.writer); err == nil && time.Now().Before(deadline) {
+		if err = runBatch(db.writer, group[i]); err == nil && time.Now().Before(deadline) {
 			if next := db.queue.next(crowded && len(group) < fullGroup); next != nil {
 				group = append(group, next)
 			}
@@ -136,7 +130,27 @@ func (db *sqlite) read(ctx context.Context, fn func(session) error) error {
 	return fn(db.readers)
 }
 
-func (db *sqlite) horizon(table string) string { return "SELECT coalesce(max(id), 0) FROM " + table }
+// checkpoint moves what is committed from the write-ahead log into the main file.
+// A reader that began earlier can hold that up, and is waited for until ctx ends.
+func (db *sqlite) checkpoint(ctx context.Context) error {
+	conn, err := sql.Open("sqlite", db.dsn+"&_pragma=synchronous(FULL)")
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	for target := math.MaxInt; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		var busy, frames, moved int
+		if err := conn.QueryRow(`PRAGMA wal_checkpoint(PASSIVE)`).Scan(&busy, &frames, &moved); err != nil {
+			return err
+		}
+		if busy == 0 {
+			if target = min(target, frames); moved >= target {
+				return nil
+			}
+		}
+	}
+	return nil
+}
 
 func (db *sqlite) close() {
 	db.queue.close()
@@ -144,71 +158,17 @@ func (db *sqlite) close() {
 	db.writer.db.Close()
 }
 
-// sqliteSession keeps its statements prepared. It passes no context on, since
-// the driver would start a goroutine for each statement.
-type sqliteSession struct {
-	db       *sql.DB
-	prepared sync.Map
-}
-
-func (s *sqliteSession) prepare(query string, args []any) (*sql.Stmt, error) {
-	for i, arg := range args {
-		list, ok := arg.([]string)
-		switch {
-		case ok && len(list) == 1 && strings.Count(query, "IN (?)") == 1:
-			// SQLite would build a temporary index, even for one value.
-			query, args[i] = strings.Replace(query, "IN (?)", "= ?", 1), list[0]
-		case ok:
-			text, err := json.Marshal(list)
-			if err != nil {
-				return nil, err
-			}
-			args[i] = string(text)
-		}
-	}
-	if stmt, ok := s.prepared.Load(query); ok {
-		return stmt.(*sql.Stmt), nil
-	}
-	// Any error rolls the whole transaction back, so SQLite need keep no journal
-	// for undoing a single statement.
-	stmt, err := s.db.Prepare(writeVerb.ReplaceAllString(toSQLite.Replace(query), "${0}OR FAIL "))
-	if err == nil {
-		s.prepared.Store(query, stmt)
-	}
-	return stmt, err
-}
-
-func (s *sqliteSession) exec(query string, args []any) error {
-	stmt, err := s.prepare(query, args)
-	if err == nil {
-		_, err = stmt.Exec(args...)
-	}
-	return err
-}
-
-func (s *sqliteSession) query(query string, args []any, each func(func(...any) error) bool) error {
-	stmt, err := s.prepare(query, args)
-	if err != nil {
-		return err
-	}
-	rows, err := stmt.Query(args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() && each(rows.Scan) {
-	}
-	return rows.Err()
-}
-
-func (s *sqliteSession) lockFeed() error { return nil }
-
 // sqliteCode returns an error's primary result code, or 0.
 func sqliteCode(err error) int {
 	if failure, ok := errors.AsType[*driver.Error](err); ok {
 		return failure.Code() & 0xff
 	}
 	return 0
+}
+
+func sqliteKeyTaken(err error) bool {
+	failure, ok := errors.AsType[*driver.Error](err)
+	return ok && failure.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY
 }
 
 func sqliteRefusedData(err error) bool {

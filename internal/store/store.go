@@ -1,9 +1,10 @@
-// Package store holds all SQL. The store is the truth about hosts, crawls,
-// pages, facts and opt-outs; Temporal's state can be rebuilt from it.
+// Package store holds all SQL. It loads rows and applies values; the rules are in
+// the pure packages. The store is the truth about hosts, crawls, pages, facts and
+// opt-outs, and Temporal's state can be rebuilt from it.
 //
 // Queries are written once, with ? placeholders, for SQLite and PostgreSQL.
-// Three spellings are translated: {now} is the database's clock, "IN (?)"
-// takes a []string, and SQLite, which has one writer, drops "FOR UPDATE".
+// Three spellings are translated: {now} is the database's clock, "IN (?)" takes
+// a []string or []int64, and SQLite, which has one writer, drops "FOR UPDATE".
 package store
 
 import (
@@ -11,7 +12,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -23,64 +23,78 @@ var ErrNotFound = errors.New("not in the store")
 // ErrNoStore says that there is no store, and none was to be created.
 var ErrNoStore = errors.New("it does not exist yet")
 
-// Store is one bot's database. It is safe for concurrent use.
+// Store is one bot's database, in parts by subject. It is safe for concurrent use.
 type Store struct {
-	db      database
-	name    string
-	id      string
-	skew    atomic.Int64
-	profile atomic.Pointer[cachedProfile]
+	*core
+	Settings    Settings
+	Workers     Workers
+	Schedules   Schedules
+	Crawls      Crawls
+	Frontier    Frontier
+	Hosts       Hosts
+	Wakes       Wakes
+	OptOuts     OptOuts
+	RuleFiles   RuleFiles
+	Log         Log
+	Pages       Pages
+	Facts       Facts
+	Records     Records
+	Offers      Offers
+	Feed        Feed
+	Withdrawals Withdrawals
+	Imports     Imports
+}
+
+// core is what the parts share.
+type core struct {
+	db       database
+	name, id string
+	skew     atomic.Int64
+	profile  atomic.Pointer[cachedProfile]
 }
 
 // database is what differs between SQLite and PostgreSQL.
 type database interface {
-	// write runs fn in a transaction that is on disk when it returns. fn may
-	// run more than once.
-	write(ctx context.Context, kind writeKind, fn func(session) error) error
+	// write runs w in a transaction that is on disk when it returns. It may run
+	// more than once.
+	write(ctx context.Context, w *write) error
 	// read runs fn outside any transaction.
 	read(ctx context.Context, fn func(session) error) error
-	// horizon returns a query for the highest id of "changes" or "results"
-	// below which nothing can still appear.
-	horizon(table string) string
 	close()
 }
 
-// writeKind says which writes may share a transaction.
-type writeKind int
-
-const (
-	rareWrite writeKind = iota
-	// A permitWrite or pageWrite starts with lockHost, and locks any further row
-	// that it reads and then changes with FOR UPDATE.
-	permitWrite
-	pageWrite
-)
-
-// session runs statements. An exec may be sent later, with the next query or
-// the commit, and report its error there.
+// session runs statements. All but query may be sent later, at the latest with
+// flush or the commit, and report their errors there.
 type session interface {
 	exec(query string, args []any) error
-	query(query string, args []any, each func(scan func(...any) error) bool) error
-	// lockFeed comes before a transaction's inserts into changes and results.
-	lockFeed() error
+	// insert may put a row behind later execs, to send it with its like.
+	insert(into *table, row []any) error
+	// order puts the rows inserted so far before whatever follows.
+	order()
+	later(query string, args []any, each func(scan func(...any) error) bool) error
+	flush() error
 }
 
 func open(ctx context.Context, db database, name string) (*Store, error) {
-	s := &Store{db: db, name: name}
-	err := s.read(ctx, func(t *Tx) { s.id = t.setting("id") })
-	if err == nil && s.id == "" {
-		err = s.write(ctx, func(t *Tx) {
+	c := &core{db: db, name: name}
+	err := c.read(ctx, func(t *tx) { c.id = setting(t, "id") })
+	if err == nil && c.id == "" {
+		err = c.write(ctx, func(t *tx) {
 			const insert = `INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING`
 			t.exec(insert, "id", newID())
 			t.exec(insert, "max_age", defaultMaxAge())
-			s.id = t.setting("id")
+			c.id = setting(t, "id")
 		})
 	}
 	if err != nil {
 		db.close()
 		return nil, err
 	}
-	return s, nil
+	return &Store{
+		core: c, Settings: Settings{c}, Workers: Workers{c}, Schedules: Schedules{c}, Crawls: Crawls{c}, Frontier: Frontier{c},
+		Hosts: Hosts{c}, Wakes: Wakes{c}, OptOuts: OptOuts{c}, RuleFiles: RuleFiles{c}, Log: Log{c}, Pages: Pages{c}, Facts: Facts{c},
+		Records: Records{c}, Offers: Offers{c}, Feed: Feed{c}, Withdrawals: Withdrawals{c}, Imports: Imports{c},
+	}, nil
 }
 
 // Close waits for running writes and closes the database.
@@ -103,33 +117,25 @@ func (s *Store) Advance(d time.Duration) { s.skew.Add(int64(d)) }
 
 // Now returns the store's clock, which all workers share.
 func (s *Store) Now(ctx context.Context) (now time.Time, err error) {
-	err = s.read(ctx, func(t *Tx) { now = t.Now() })
+	err = s.read(ctx, func(t *tx) { now = t.now() })
 	return now, err
 }
 
-func (s *Store) write(ctx context.Context, fn func(*Tx)) error {
-	return s.writeAs(ctx, rareWrite, fn)
+// write runs fn in a transaction of its own.
+func (c *core) write(ctx context.Context, fn func(*tx)) error {
+	return c.run(ctx, &write{apply: fn})
 }
 
-func (s *Store) writeAs(ctx context.Context, kind writeKind, fn func(*Tx)) error {
-	return s.wrap(s.db.write(ctx, kind, func(conn session) (err error) {
-		// fn may run on the queue's goroutine, where a panic would end the process.
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("a write panicked: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		t := &Tx{store: s, conn: conn}
-		fn(t)
-		t.flushFeed()
-		return t.err
-	}))
+func (c *core) run(ctx context.Context, w *write) error {
+	w.core = c
+	return c.wrap(c.db.write(ctx, w))
 }
 
-func (s *Store) read(ctx context.Context, fn func(*Tx)) error {
-	return s.wrap(s.db.read(ctx, func(conn session) error {
-		t := &Tx{store: s, conn: conn}
+func (c *core) read(ctx context.Context, fn func(*tx)) error {
+	return c.wrap(c.db.read(ctx, func(conn session) error {
+		t := &tx{core: c, conn: conn}
 		fn(t)
+		t.flush()
 		return t.err
 	}))
 }
@@ -137,12 +143,12 @@ func (s *Store) read(ctx context.Context, fn func(*Tx)) error {
 // callerError passes through the store without being blamed on it.
 type callerError struct{ error }
 
-func (s *Store) wrap(err error) error {
+func (c *core) wrap(err error) error {
 	if own, ok := errors.AsType[callerError](err); ok {
 		return own.error
 	}
 	if err != nil {
-		return fmt.Errorf("store %s: %w", s.name, err)
+		return fmt.Errorf("store %s: %w", c.name, err)
 	}
 	return nil
 }

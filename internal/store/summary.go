@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -18,15 +20,15 @@ type Progress struct {
 }
 
 // Progress returns how far a crawl has come; all zero once it has been pruned.
-func (s *Store) Progress(ctx context.Context, crawl string) (p Progress, err error) {
-	err = s.read(ctx, func(t *Tx) { p = t.progress(crawl) })
+func (s Crawls) Progress(ctx context.Context, crawl string) (p Progress, err error) {
+	err = s.read(ctx, func(t *tx) { p = progress(t, crawl) })
 	return p, err
 }
 
-func (t *Tx) progress(crawl string) (p Progress) {
+func progress(t *tx, crawl string) (p Progress) {
 	var open int
 	t.row(`SELECT count(DISTINCT host), count(DISTINCT host) FILTER (WHERE NOT done), CAST(coalesce(sum(queued), 0) AS BIGINT),
-		CAST(coalesce(sum(settled), 0) AS BIGINT), CAST(coalesce(sum(was_read), 0) AS BIGINT) FROM shares WHERE crawl = ?`, crawl)(
+		CAST(coalesce(sum(settled), 0) AS BIGINT), CAST(coalesce(sum(was_read), 0) AS BIGINT) FROM host_crawls WHERE crawl = ?`, crawl)(
 		&p.Hosts, &open, &p.Queued, &p.Settled, &p.Read)
 	p.HostsDone = p.Hosts - open
 	return p
@@ -41,7 +43,6 @@ type Summary struct {
 	// Problems counts the pages that had each.
 	Problems   map[string]int
 	OverBudget []string
-	Attention
 }
 
 // Outcome counts the URLs that ended one way.
@@ -53,11 +54,11 @@ type Outcome struct {
 }
 
 // Summarise sums up a crawl.
-func (s *Store) Summarise(ctx context.Context, crawl Crawl) (sum Summary, err error) {
+func (s Crawls) Summarise(ctx context.Context, crawl Crawl) (sum Summary, err error) {
 	sum.Dropped, sum.Problems = map[string]int{}, map[string]int{}
-	const items = ` FROM shares s JOIN frontier f ON f.share = s.id WHERE s.crawl = ? AND `
-	err = s.read(ctx, func(t *Tx) {
-		sum.Progress = t.progress(crawl.ID)
+	const items = ` FROM host_crawls s JOIN frontier f ON f.host_crawl = s.id WHERE s.crawl = ? AND `
+	err = s.read(ctx, func(t *tx) {
+		sum.Progress = progress(t, crawl.ID)
 		for scan := range t.rows(`SELECT f.outcome, count(*), min(f.url)`+items+`f.outcome <> ''
 			AND NOT (f.kind = 'sitemap' AND f.outcome IN ('ok', 'not_modified')) GROUP BY f.outcome ORDER BY 2 DESC, 1`, crawl.ID) {
 			var o Outcome
@@ -70,7 +71,7 @@ func (s *Store) Summarise(ctx context.Context, crawl Crawl) (sum Summary, err er
 			}
 		}
 		for scan := range t.rows(`SELECT f.notes`+items+`f.notes <> ''`, crawl.ID) {
-			var notes Notes
+			var notes facts.Notes
 			scan(asJSON{&notes})
 			for typ, n := range notes.Dropped {
 				sum.Dropped[typ] += n
@@ -79,8 +80,33 @@ func (s *Store) Summarise(ctx context.Context, crawl Crawl) (sum Summary, err er
 				sum.Problems[problem]++
 			}
 		}
-		sum.OverBudget = column[string](t, `SELECT DISTINCT host FROM shares WHERE crawl = ? AND over_budget ORDER BY host`, crawl.ID)
-		sum.Attention = t.attention(`host IN (SELECT host FROM shares WHERE crawl = ?)`, crawl.ID)
+		sum.OverBudget = column[string](t, `SELECT DISTINCT host FROM host_crawls WHERE crawl = ? AND over_budget ORDER BY host`, crawl.ID)
 	})
 	return sum, err
+}
+
+// Scopes returns a host's scope in each of the crawls that the store still
+// knows. Of several in one crawl, the first counts.
+func (s Crawls) Scopes(ctx context.Context, host string, crawls []string) (scopes map[string]frontier.Scope, err error) {
+	scopes = map[string]frontier.Scope{}
+	if len(crawls) == 0 {
+		return scopes, nil
+	}
+	err = s.read(ctx, func(t *tx) {
+		for scan := range t.rows(`SELECT crawl, scope FROM host_crawls WHERE crawl IN (?) AND host = ? ORDER BY id DESC`, crawls, host) {
+			var crawl string
+			var scope frontier.Scope
+			scan(&crawl, asJSON{&scope})
+			scopes[crawl] = scope
+		}
+	})
+	return scopes, err
+}
+
+// OpenHosts returns the hosts that still have work in a crawl.
+func (s Crawls) OpenHosts(ctx context.Context, crawl string) (hosts []string, err error) {
+	err = s.read(ctx, func(t *tx) {
+		hosts = column[string](t, `SELECT DISTINCT host FROM host_crawls WHERE crawl = ? AND NOT done ORDER BY host`, crawl)
+	})
+	return hosts, err
 }

@@ -1,103 +1,122 @@
 package store
 
 import (
-	"strings"
+	"context"
+	"slices"
 
+	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
-// Withdraw takes a page's data out of every output, the feed's earlier values
-// included, along with that of its alternate, stand-ins or further pages.
-// After a move or a 404 the price history stays, unseen, for the offer to pick
-// up if it turns up at another address.
-func (t *Tx) Withdraw(page Page, why reason.Reason) {
-	if page.Key == "" {
-		return
-	}
-	t.withdrawOne(page, why)
-	t.WithdrawChildren(page.Key, why)
+// Withdrawals hides pages and hosts at once, and then sweeps them in bounded steps.
+type Withdrawals struct{ *core }
+
+// Address is a page, and the one that it stands and falls with.
+type Address struct {
+	Key         string
+	URL, Parent weburl.URL
+	Withdrawn   bool
 }
 
-// WithdrawChildren withdraws the pages that stand and fall with parent.
-func (t *Tx) WithdrawChildren(parent string, why reason.Reason) {
-	for _, child := range t.pages(`WHERE parent = ? AND parent <> ''`, parent) {
-		t.Withdraw(child, why)
-	}
+// Addresses returns a host's pages, unless onlyAbroad is set, and the pages on
+// other hosts that fall with one of them.
+func (s Withdrawals) Addresses(ctx context.Context, host string, onlyAbroad bool) (list []Address, err error) {
+	err = s.read(ctx, func(t *tx) {
+		ask := func(condition string, args ...any) {
+			t.later(func(scan scanner) {
+				var a Address
+				if scan(&a.Key, &a.URL, &a.Parent, &a.Withdrawn); a.URL.Host() == host || a.Parent.Host() == host {
+					list = append(list, a)
+				}
+			}, `SELECT key, url, parent, withdrawn_at > 0 FROM pages WHERE `+condition, args...)
+		}
+		if !onlyAbroad {
+			ask(`host = ?`, host)
+		}
+		for _, scheme := range []string{"http://", "https://"} {
+			for _, name := range []string{host, "www." + host, "[" + host} {
+				// A port, a path or a bracket follows, and each sorts before "^".
+				ask(`parent > ? AND parent < ? AND parent <> '' AND host <> ?`, scheme+name, scheme+name+"^", host)
+			}
+		}
+	})
+	return list, err
 }
 
-// WithdrawAlternates withdraws a page's alternate at each address that it was
-// read from, but for the one with the key in except.
-func (t *Tx) WithdrawAlternates(page, except string, why reason.Reason) {
-	for _, child := range t.pages(`WHERE parent = ? AND parent <> '' AND kind = 'alternate' AND key <> ?`, page, except) {
-		t.withdrawOne(child, why)
+// Hide takes pages out of every output, with those that fall with them. It returns
+// the hosts that have something to sweep.
+func (s Withdrawals) Hide(ctx context.Context, keys []string, why reason.Reason) (hosts []string, err error) {
+	for chunk := range slices.Chunk(keys, 2*sweepRows) {
+		var touched []string
+		err := s.write(ctx, func(t *tx) {
+			for _, host := range column[string](t, `SELECT DISTINCT host FROM pages WHERE key IN (?) ORDER BY host`, chunk) {
+				outdate(t, host)
+			}
+			touched = hide(t, chunk, why)
+		})
+		if hosts = append(hosts, touched...); err != nil {
+			return nil, err
+		}
 	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts), nil
 }
 
-func (t *Tx) withdrawOne(page Page, why reason.Reason) {
-	if page.Kind == Interface || page.Parent != "" {
-		// Its items may have stood at other addresses before.
-		t.exec(`UPDATE changes SET old_value = '', new_value = '' WHERE host = ? AND item IN
-			(SELECT id FROM records WHERE page = ? UNION ALL SELECT id FROM offers WHERE page = ?)`, page.URL.Host(), page.Key, page.Key)
-	}
-	t.blankChanges(page.URL)
-	if why.Forbids() {
-		t.exec(`DELETE FROM prices WHERE page = ? OR offer IN (SELECT id FROM offers WHERE page = ?)`, page.Key, page.Key)
-	}
-	for _, table := range factTables {
-		for _, gone := range t.facts(table, `f.page = ?`, page.Key) {
-			gone.value = ""
-			t.removeFact(table, gone, why)
-		}
-	}
-	t.exec(`DELETE FROM page_links WHERE page = ?`, page.Key)
-	t.exec(`DELETE FROM pages WHERE key = ?`, page.Key)
+// outdate locks a host, and makes a response that is in flight there come to nothing.
+func outdate(t *tx, host string) {
+	t.exec(`UPDATE hosts SET version = version + 1 WHERE host = ?`, host)
 }
 
-func (t *Tx) blankChanges(u weburl.URL) {
-	t.exec(`UPDATE changes SET old_value = '', new_value = '' WHERE host = ? AND page = ?`, u.Host(), PageKey(u))
+// onHidden lets a reason to erase go before any other.
+const onHidden = ` ON CONFLICT (key) DO UPDATE SET reason = CASE WHEN ? THEN excluded.reason ELSE hidden.reason END`
+
+func hide(t *tx, keys []string, why reason.Reason) (hosts []string) {
+	// An alternate of a stand-in of a page is as deep as it goes.
+	for level := 0; level < 3 && len(keys) > 0; level++ {
+		hosts = append(hosts, column[string](t, `INSERT INTO hidden (key, host, reason) SELECT key, host, ? FROM pages WHERE key IN (?)`+
+			onHidden+` RETURNING host`, why, keys, facts.FateOf(why) == facts.Erase)...)
+		keys = column[string](t, `SELECT key FROM pages WHERE parent IN (?) AND parent <> ''`, keys)
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
 }
 
-// WithdrawWhere withdraws each of a host's pages for which judge gives a reason.
-func (t *Tx) WithdrawWhere(host string, judge func(weburl.URL) reason.Reason) {
-	verdicts := map[string]reason.Reason{}
-	var keys []string
-	for scan := range t.rows(`SELECT key, url, parent FROM pages WHERE host = ?`, host) {
-		var key string
-		var u, parent weburl.URL
-		scan(&key, &u, &parent)
-		why := judge(u)
-		if why == "" && !parent.IsZero() {
-			why = judge(parent) // an interface's start that only redirects has no row
+// HideHost takes all of a host's own pages out of every output, to be erased, and
+// puts that on record if the decision has a Detail.
+func (s Withdrawals) HideHost(ctx context.Context, d Decision) error {
+	return s.write(ctx, func(t *tx) {
+		lockHost(t, d.Host)
+		t.exec(`UPDATE hosts SET version = version + 1, last_error = '', opted_out = opted_out OR ? WHERE host = ?`, d.Reason == reason.OptedOut, d.Host)
+		t.exec(`INSERT INTO hidden (key, host, reason) VALUES (?, ?, ?)`+onHidden, d.Host, d.Host, d.Reason, d.Reason == reason.OptedOut)
+		t.exec(`DELETE FROM interfaces WHERE host = ?`, d.Host)
+		t.exec(`DELETE FROM rule_runs WHERE host = ? AND NOT matched`, d.Host)
+		if d.Detail != "" {
+			logDecision(t, d)
 		}
-		if why != "" {
-			verdicts[key], keys = why, append(keys, key)
-		}
-	}
-	for _, key := range keys {
-		// One by one, since a page may have gone with its parent.
-		for _, page := range t.pages(`WHERE key = ?`, key) {
-			t.Withdraw(page, verdicts[key])
-		}
-	}
-	t.forgetPrices(host, judge)
+	})
 }
 
-// forgetPrices deletes the history that forbidden pages left when they went or moved.
-func (t *Tx) forgetPrices(host string, judge func(weburl.URL) reason.Reason) {
-	// With OR in place of UNION ALL, SQLite would scan all hosts' prices.
-	var ranges []string
-	var bounds []any
-	for _, scheme := range []string{"http://", "https://"} {
-		for _, name := range []string{host, "www." + host, "[" + host} {
-			// A port, a path or a bracket follows, and each sorts before "^".
-			ranges = append(ranges, `SELECT DISTINCT page FROM prices WHERE page > ? AND page < ?`)
-			bounds = append(bounds, scheme+name, scheme+name+"^")
-		}
-	}
-	for _, key := range column[string](t, strings.Join(ranges, " UNION ALL "), bounds...) {
-		if u, err := weburl.Parse(key); err == nil && u.Host() == host && judge(u).Forbids() {
-			t.exec(`DELETE FROM prices WHERE page = ?`, key)
-		}
-	}
+// Backlog returns the hosts with an unfinished withdrawal or import.
+func (s Withdrawals) Backlog(ctx context.Context) (hosts []string, err error) {
+	err = s.read(ctx, func(t *tx) {
+		hosts = column[string](t, `SELECT host FROM hidden UNION SELECT host FROM import_steps UNION SELECT host FROM rule_files WHERE unapplied`)
+	})
+	return hosts, err
+}
+
+// IsSmall reports whether what a host has to sweep and to drain takes a few steps at most.
+func (s Withdrawals) IsSmall(ctx context.Context, host string) (small bool, err error) {
+	const pages = `(SELECT key FROM hidden WHERE host = ? UNION ALL SELECT p.key FROM hidden h JOIN pages p ON p.host = h.key WHERE h.key = ?)`
+	err = s.read(ctx, func(t *tx) {
+		small = !t.row(`SELECT 1 FROM `+pages+` pages LIMIT 1 OFFSET ?`, host, host, sweepPages)(new(int)) &&
+			!t.row(`SELECT 1 FROM changes WHERE host = ? AND page IN `+pages+` LIMIT 1 OFFSET ?`, host, host, host, 2*sweepRows)(new(int)) &&
+			!t.row(`SELECT 1 FROM host_crawls WHERE host = ? AND NOT done AND queued - settled > ?`, host, 2*sweepRows)(new(int))
+	})
+	return small, err
+}
+
+// Outdate makes a response that is in flight at a host come to nothing.
+func (s Hosts) Outdate(ctx context.Context, host string) error {
+	return s.write(ctx, func(t *tx) { outdate(t, host) })
 }

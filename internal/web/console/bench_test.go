@@ -43,17 +43,17 @@ func (d *desk) fill(driver string, spread int) {
 	insert(benchLog, `log (at, host, crawl, kind, url, requested, outcome, status, ended_at)`,
 		`{at}, {host}, 'crawl', 'page', 'https://' || {host} || '/rides/' || i, i % 7 > 0,
 		CASE WHEN i % 7 > 0 THEN 'ok' ELSE 'robots_disallowed' END, 200, {at} + 200`)
-	insert(benchPages, `pages (key, url, host, kind, family, parent, crawl_key, depth, outcome, has_data, reader, reread_at,
+	insert(benchPages, `pages (key, url, host, kind, family, parent, crawl_key, depth, outcome, has_data, extractor, reread_at,
 		signals, notes, problem, alternate, alternate_failed, alternate_shared, has_links, fetched_at, checked_at)`,
 		`{page}, 'https://' || {host} || '/rides/' || i, {host}, 'page', '', '', '', 1, 'ok', TRUE, '', 0, '', '', '', '', FALSE, FALSE, FALSE, {now}, {now}`)
 	insert(benchRecords, `records (id, page, name, position, rule, types, syntax, credit, digest, data)`,
 		`'record' || i, {page}, '', i, '', 'AmusementPark', 'json-ld', '', '',
 		'{"@type":"AmusementPark","name":"Park ' || i || '","description":"{words}"}'`)
-	insert(benchOffers, `offers (id, page, name, position, rule, traits, rule_print, shown, shown_print, verified_by, verified_at,
-		valid_from, valid_until, held, held_print, held_reason, held_at)`,
+	insert(benchOffers, `offers (id, page, name, position, rule, traits, rule_fingerprint, shown, shown_fingerprint, verified_by, verified_at,
+		valid_from, valid_until, held, held_fingerprint, held_reason, held_at)`,
 		`'offer' || i, {page}, '', 0, '', '', '', {offer}, '', 'support', {now}, 0, 0, CASE WHEN i % 100 = 0 THEN {offer} ELSE '' END,
 		CASE WHEN i % 100 = 0 THEN 'print' ELSE '' END, CASE WHEN i % 100 = 0 THEN 'price_jump' ELSE '' END, 0`)
-	insert(200, `prices (offer, page, at, status, reason, who, price_print, data)`, `'offer0', 'page0', {at}, 'verified', '', 'support', '', {offer}`)
+	insert(200, `prices (offer, page, at, status, reason, who, fingerprint, data)`, `'offer0', 'page0', {at}, 'verified', '', 'support', '', {offer}`)
 	if driver == "pgx" {
 		_, err = db.Exec(`VACUUM ANALYZE`) // as autovacuum would have by now
 		require.NoError(d.tb, err)

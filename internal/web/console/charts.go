@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/excerpt"
+	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -78,8 +79,8 @@ func plotTraffic(requests []store.LogEntry) *plot {
 // plotPrices draws the verified price over time, with a dot for every reading.
 // Readings in another currency or period than the latest are not comparable,
 // and are left to the table.
-func plotPrices(history []store.Price, now time.Time) *plot {
-	var readings []store.Price
+func plotPrices(history []facts.Step, now time.Time) *plot {
+	var readings []facts.Step
 	var amounts []float64
 	for _, reading := range slices.Backward(history) {
 		amount, err := strconv.ParseFloat(reading.Price, 64)
@@ -101,7 +102,7 @@ func plotPrices(history []store.Price, now time.Time) *plot {
 		x := rounded(100 * float64(reading.At.Sub(first)) / float64(span))
 		p.Dots = append(p.Dots, shape{X: x, Y: p.y(amounts[i]), Class: string(reading.Status),
 			Title: fmt.Sprintf("%s: %s, %s", when(reading.At), price(reading.Offer), reading.Status)})
-		if reading.Status == store.Verified {
+		if reading.Status == facts.Verified {
 			xs, verified = append(xs, x), append(verified, amounts[i])
 		}
 	}

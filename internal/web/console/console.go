@@ -34,21 +34,22 @@ func Handler(options Options) http.Handler {
 	c := &console{options}
 	staff := http.NewServeMux()
 	for pattern, page := range map[string]pageFunc{
-		"GET /{$}":                  c.hosts,
-		"GET /hosts/{host}":         c.host,
-		"GET /hosts/{host}/log":     c.log,
-		"POST /hosts/{host}/pause":  c.pause,
-		"POST /hosts/{host}/resume": c.resume,
-		"GET /records":              c.records,
-		"GET /offers":               c.offers,
-		"GET /offers/{id}":          c.offer,
-		"POST /offers/{id}":         c.review,
-		"GET /optouts":              c.register,
-		"GET /optouts/entry":        c.registerEntry,
-		"GET /optouts/new":          c.optOutForm,
-		"POST /optouts/preview":     c.previewOptOut,
-		"POST /optouts":             c.addOptOut,
-		"GET /":                     notFound,
+		"GET /{$}":                   c.hosts,
+		"GET /hosts/{host}":          c.host,
+		"GET /hosts/{host}/log":      c.log,
+		"POST /hosts/{host}/pause":   c.pause,
+		"POST /hosts/{host}/resume":  c.resume,
+		"POST /hosts/{host}/dismiss": c.dismissLost,
+		"GET /records":               c.records,
+		"GET /offers":                c.offers,
+		"GET /offers/{id}":           c.offer,
+		"POST /offers/{id}":          c.review,
+		"GET /optouts":               c.register,
+		"GET /optouts/entry":         c.registerEntry,
+		"GET /optouts/new":           c.optOutForm,
+		"POST /optouts/preview":      c.previewOptOut,
+		"POST /optouts":              c.addOptOut,
+		"GET /":                      notFound,
 	} {
 		staff.Handle(pattern, c.serve(page))
 	}

@@ -48,7 +48,7 @@ func TestOtherSitesCannotWrite(t *testing.T) {
 		}
 	}
 	d.expect(http.StatusNotFound, "/hosts/example.ch/pause", nil)
-	hosts, err := d.store.Hosts(t.Context(), store.HostFilter{})
+	hosts, err := d.store.Hosts.List(t.Context(), store.HostFilter{})
 	require.NoError(t, err)
 	require.Empty(t, hosts)
 	d.expect(http.StatusSeeOther, "/hosts/example.ch/pause", url.Values{}, "Origin: http://127.0.0.1:8081")

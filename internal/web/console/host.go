@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
@@ -24,11 +26,12 @@ const (
 )
 
 type hostPage struct {
-	store.HostStatus
+	politeness.Status
 	Known     bool
 	Workflow  string
-	OptOuts   store.OptOuts
-	Attention store.Attention
+	By        string
+	OptOuts   politeness.OptOuts
+	Attention app.Attention
 	Robots    []robotsFile
 
 	// The rest is about the log entries in the window; Windowed says there are more.
@@ -56,27 +59,27 @@ func (c *console) host(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	ctx, data := r.Context(), &hostPage{HostStatus: store.HostStatus{Host: name, State: "unknown"}}
-	hosts, err := c.Store.Hosts(ctx, store.HostFilter{Filter: store.Filter{Host: name}})
+	ctx, data := r.Context(), &hostPage{Status: politeness.Status{Host: name, State: "unknown"}, By: rememberedName(r)}
+	hosts, err := c.Store.Hosts.List(ctx, store.HostFilter{Filter: store.Filter{Host: name}})
 	if err != nil {
 		return page{}, err
 	}
 	if data.Known = len(hosts) > 0; data.Known {
-		data.HostStatus = hosts[0]
+		data.Status = hosts[0]
 		if workflows := c.workflowsURL(); workflows != "" {
 			data.Workflow = workflows + "/" + url.PathEscape("host/"+name)
 		}
 	}
-	if data.OptOuts, err = c.Store.OptOuts(ctx, name); err != nil {
+	if data.OptOuts, err = c.Store.OptOuts.List(ctx, name); err != nil {
 		return page{}, err
 	}
 	if _, whole := data.OptOuts.WholeSite(); whole {
-		data.State = store.OptedOut
+		data.State = politeness.OptedOut
 	}
-	if data.Attention, err = c.Store.Attention(ctx, name); err != nil {
+	if data.Attention, err = app.NeedsAttention(ctx, c.Store, name, ""); err != nil {
 		return page{}, err
 	}
-	versions, err := c.Store.RobotsVersions(ctx, name)
+	versions, err := c.Store.RuleFiles.Versions(ctx, name)
 	if err != nil {
 		return page{}, err
 	}
@@ -108,7 +111,7 @@ func clip(text, command string) string {
 
 func (c *console) sumUpLog(ctx context.Context, data *hostPage) error {
 	var log, requests []store.LogEntry
-	if err := c.Store.Log(ctx, store.Filter{Host: data.Host, Limit: logWindow}, true, into(&log)); err != nil {
+	if err := c.Store.Log.List(ctx, store.Filter{Host: data.Host, Limit: logWindow}, true, into(&log)); err != nil {
 		return err
 	}
 	data.Entries, data.Windowed, data.Latest = len(log), len(log) == logWindow, log[:min(len(log), latestShown)]
@@ -156,7 +159,7 @@ func gapsBetween(requests []store.LogEntry) (gaps []gap) {
 // addPaces gives each gap its crawl's pace, or the profile's where the crawl
 // named none or is no longer stored.
 func (c *console) addPaces(ctx context.Context, host string, gaps []gap) error {
-	p, err := c.Store.Profile(ctx)
+	p, err := c.Store.Settings.Profile(ctx)
 	if err != nil {
 		return err
 	}
@@ -164,7 +167,7 @@ func (c *console) addPaces(ctx context.Context, host string, gaps []gap) error {
 	for _, g := range gaps {
 		crawls = append(crawls, g.next.Crawl)
 	}
-	scopes, err := c.Store.Scopes(ctx, host, slices.Compact(crawls))
+	scopes, err := c.Store.Crawls.Scopes(ctx, host, slices.Compact(crawls))
 	for i, g := range gaps {
 		scope := scopes[g.next.Crawl]
 		if gaps[i].pace = cmp.Or(scope.Pace, &p.Conduct.Pace).Std(); scope.Pace != nil && !scope.AllowPrivate {
@@ -181,7 +184,7 @@ func (c *console) log(r *http.Request) (page, error) {
 	}
 	data, err := list(r, func(filter store.Filter) (entries []store.LogEntry, err error) {
 		filter.Host = host
-		err = c.Store.Log(r.Context(), filter, true, into(&entries))
+		err = c.Store.Log.List(r.Context(), filter, true, into(&entries))
 		return entries, err
 	})
 	data.Host = host

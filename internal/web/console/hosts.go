@@ -2,18 +2,20 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"strings"
-	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 type hostsPage struct {
-	listing[store.HostStatus]
+	listing[politeness.Status]
 	Notable   bool
-	Attention store.Attention
+	Attention app.Attention
 	// Typed is the host that the search names, known or not.
 	Typed string
 }
@@ -21,16 +23,16 @@ type hostsPage struct {
 func (c *console) hosts(r *http.Request) (page, error) {
 	data := hostsPage{Notable: field(r, "notable") != "", Typed: hostIn(field(r, "q"))}
 	var err error
-	data.listing, err = list(r, func(filter store.Filter) ([]store.HostStatus, error) {
-		hosts, err := c.Store.Hosts(r.Context(), store.HostFilter{Filter: filter, Notable: data.Notable})
+	data.listing, err = list(r, func(filter store.Filter) ([]politeness.Status, error) {
+		hosts, err := c.Store.Hosts.List(r.Context(), store.HostFilter{Filter: filter, Notable: data.Notable})
 		if err != nil || len(hosts) > 0 || data.Typed == "" {
 			return hosts, err
 		}
 		filter.Text = data.Typed
-		return c.Store.Hosts(r.Context(), store.HostFilter{Filter: filter, Notable: data.Notable})
+		return c.Store.Hosts.List(r.Context(), store.HostFilter{Filter: filter, Notable: data.Notable})
 	})
 	if err == nil {
-		data.Attention, err = c.Store.Attention(r.Context(), "")
+		data.Attention, err = app.NeedsAttention(r.Context(), c.Store, "", "")
 	}
 	return page{template: "hosts", Title: "Hosts", Section: "hosts", Data: data}, err
 }
@@ -56,17 +58,32 @@ func (c *console) pause(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	if err := c.Store.Pause(r.Context(), host, cmp.Or(field(r, "reason"), "paused in the console")); err != nil {
+	if err := app.Pause(r.Context(), c.Store, host, cmp.Or(field(r, "reason"), "paused in the console")); err != nil {
 		return page{}, err
 	}
-	time.Sleep(store.SendWindow) // a request that was admitted just before
 	return page{redirect: hostPath(host)}, nil
 }
 
 func (c *console) resume(r *http.Request) (page, error) {
 	host, err := parseHost(r.PathValue("host"))
 	if err == nil {
-		_, err = c.Store.Resume(r.Context(), host)
+		_, err = app.Resume(r.Context(), c.Store, host)
+	}
+	if errors.Is(err, app.ErrOptedOut) {
+		return page{}, refusal{http.StatusConflict, err.Error() + "."}
 	}
 	return page{redirect: hostPath(host)}, err
+}
+
+func (c *console) dismissLost(r *http.Request) (page, error) {
+	host, err := parseHost(r.PathValue("host"))
+	if err != nil {
+		return page{}, err
+	}
+	by := field(r, "by")
+	if by == "" {
+		return page{}, refusal{http.StatusUnprocessableEntity, "Say who has seen it."}
+	}
+	_, err = app.DismissLost(r.Context(), c.Store, host, by)
+	return page{redirect: hostPath(host), cookie: rememberName(r, by)}, err
 }

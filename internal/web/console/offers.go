@@ -9,33 +9,35 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
-var offerStatuses = []store.OfferStatus{store.Held, store.Verified, store.Stale, store.Rejected}
+var offerStatuses = []facts.Status{facts.Held, facts.Verified, facts.Stale, facts.Rejected}
 
 // offerRow is an offer's latest reading, and the one that is published if that
 // is another.
 type offerRow struct {
-	store.Offer
-	Published *store.Offer
+	facts.View
+	Published *facts.View
 }
 
 type offersPage struct {
 	listing[offerRow]
-	Status   store.OfferStatus
-	Statuses []store.OfferStatus
+	Status   facts.Status
+	Statuses []facts.Status
 }
 
 // loadOffers returns the offers with a status, or all for "".
-func (c *console) loadOffers(ctx context.Context, filter store.OfferFilter, status store.OfferStatus) (rows []offerRow, err error) {
-	wanted := func(s store.OfferStatus) bool { return status == "" || status == s }
-	filter.Verified, filter.Held, filter.Stale, filter.Rejected = wanted(store.Verified), wanted(store.Held), wanted(store.Stale), wanted(store.Rejected)
-	err = c.Store.Offers(ctx, filter, func(o store.Offer) error {
+func (c *console) loadOffers(ctx context.Context, filter store.OfferFilter, status facts.Status) (rows []offerRow, err error) {
+	wanted := func(s facts.Status) bool { return status == "" || status == s }
+	filter.Verified, filter.Held, filter.Stale, filter.Rejected = wanted(facts.Verified), wanted(facts.Held), wanted(facts.Stale), wanted(facts.Rejected)
+	err = c.Store.Offers.List(ctx, filter, func(o facts.View) error {
 		if last := len(rows) - 1; last >= 0 && rows[last].ID == o.ID {
-			rows[last] = offerRow{o, new(rows[last].Offer)}
+			rows[last] = offerRow{o, new(rows[last].View)}
 		} else {
-			rows = append(rows, offerRow{Offer: o})
+			rows = append(rows, offerRow{View: o})
 		}
 		return nil
 	})
@@ -43,7 +45,7 @@ func (c *console) loadOffers(ctx context.Context, filter store.OfferFilter, stat
 }
 
 func (c *console) offers(r *http.Request) (page, error) {
-	data := offersPage{Status: store.OfferStatus(field(r, "status")), Statuses: offerStatuses}
+	data := offersPage{Status: facts.Status(field(r, "status")), Statuses: offerStatuses}
 	if data.Status != "" && !slices.Contains(offerStatuses, data.Status) {
 		return page{}, refusal{http.StatusBadRequest, "The status must be held, verified, stale or rejected."}
 	}
@@ -57,22 +59,22 @@ func (c *console) offers(r *http.Request) (page, error) {
 type offerPage struct {
 	offerRow
 	// History is newest first.
-	History []store.Price
+	History []facts.Step
 	Plot    *plot
-	Form    store.Review
+	Form    facts.Review
 }
 
 // Dismissible reports whether the offer went stale after staff last marked it as seen.
 func (p offerPage) Dismissible() bool {
-	seen := len(p.History) > 0 && p.History[0].Status == store.Stale && p.History[0].At.After(p.ConfirmedAt)
-	return p.Status == store.Stale && p.Reason != store.NotYetValid && !seen
+	seen := len(p.History) > 0 && p.History[0].Status == facts.Stale && p.History[0].At.After(p.ConfirmedAt)
+	return p.Status == facts.Stale && p.Reason != facts.NotYetValid && !seen
 }
 
 func (c *console) offer(r *http.Request) (page, error) {
-	return c.showOffer(r, store.Review{By: rememberedName(r)})
+	return c.showOffer(r, facts.Review{By: rememberedName(r)})
 }
 
-func (c *console) showOffer(r *http.Request, form store.Review) (page, error) {
+func (c *console) showOffer(r *http.Request, form facts.Review) (page, error) {
 	ctx, id := r.Context(), r.PathValue("id")
 	rows, err := c.loadOffers(ctx, store.OfferFilter{ID: id}, "")
 	if err != nil {
@@ -81,7 +83,7 @@ func (c *console) showOffer(r *http.Request, form store.Review) (page, error) {
 	if len(rows) == 0 {
 		return page{}, refusal{http.StatusNotFound, "There is no such offer. It may have been withdrawn."}
 	}
-	history, err := c.Store.Prices(ctx, id)
+	history, err := c.Store.Offers.History(ctx, id)
 	if err != nil {
 		return page{}, err
 	}
@@ -96,7 +98,7 @@ func (c *console) showOffer(r *http.Request, form store.Review) (page, error) {
 
 func (c *console) review(r *http.Request) (page, error) {
 	decision := field(r, "decision")
-	review := store.Review{
+	review := facts.Review{
 		Offer: r.PathValue("id"), By: field(r, "by"), Approve: decision == "approve",
 		Reading: field(r, "reading"), Price: field(r, "price"), Currency: field(r, "currency"),
 	}
@@ -105,8 +107,8 @@ func (c *console) review(r *http.Request) (page, error) {
 	}
 	problem := "Say who decides."
 	if review.By != "" {
-		err := c.Store.ReviewOffer(r.Context(), review)
-		if !errors.Is(err, store.ErrReview) {
+		_, err := app.Review(r.Context(), c.Store, review)
+		if !errors.Is(err, facts.ErrReview) {
 			return page{redirect: "/offers/" + url.PathEscape(review.Offer), cookie: rememberName(r, review.By)}, err
 		}
 		_, cause, _ := strings.Cut(err.Error(), review.Offer+": ")

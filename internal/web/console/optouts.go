@@ -3,19 +3,23 @@ package console
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/digest"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 func (c *console) register(r *http.Request) (page, error) {
-	data, err := list(r, func(filter store.Filter) ([]store.OptOut, error) {
-		entries, err := c.Store.OptOuts(r.Context(), filter.Host)
-		entries = slices.DeleteFunc(entries, func(o store.OptOut) bool {
+	data, err := list(r, func(filter store.Filter) ([]politeness.OptOut, error) {
+		entries, err := c.Store.OptOuts.List(r.Context(), filter.Host)
+		entries = slices.DeleteFunc(entries, func(o politeness.OptOut) bool {
 			return !strings.Contains(strings.ToLower(fmt.Sprintln(o.Target, o.By, o.Reason, o.ID)), strings.ToLower(filter.Text))
 		})
 		slices.Reverse(entries)
@@ -25,26 +29,26 @@ func (c *console) register(r *http.Request) (page, error) {
 }
 
 type entryPage struct {
-	store.OptOut
+	politeness.OptOut
 	Reply string
 }
 
 func (c *console) registerEntry(r *http.Request) (page, error) {
-	entries, err := c.Store.OptOuts(r.Context(), "")
+	entries, err := c.Store.OptOuts.List(r.Context(), "")
 	if err != nil {
 		return page{}, err
 	}
-	i := slices.IndexFunc(entries, func(o store.OptOut) bool { return o.ID == field(r, "id") })
+	i := slices.IndexFunc(entries, func(o politeness.OptOut) bool { return o.ID == field(r, "id") })
 	if i < 0 {
 		return page{}, refusal{http.StatusNotFound, "The register has no such opt-out."}
 	}
 	entry := entries[i]
-	p, err := c.Store.Profile(r.Context())
+	p, err := c.Store.Settings.Profile(r.Context())
 	if err != nil {
 		return page{}, err
 	}
 	return page{template: "entry", Title: "Opt-out of " + entry.Target.String(), Section: "optouts",
-		Data: entryPage{entry, entry.Confirmation(p.Bot.Token)}}, nil
+		Data: entryPage{entry, app.Confirmation(entry, p.Bot.Token)}}, nil
 }
 
 // optOutForm is what staff typed. Preview is drawn at random and names the
@@ -55,16 +59,15 @@ func readOptOutForm(r *http.Request) optOutForm {
 	return optOutForm{field(r, "target"), field(r, "by"), field(r, "reason"), field(r, "preview")}
 }
 
-// check returns the target, or what is wrong with the form.
-func (f optOutForm) check() (target weburl.Target, problem string) {
-	target, err := weburl.ParseTarget(f.Typed)
-	switch {
-	case err != nil:
-		problem = fmt.Sprintf("%q cannot be opted out: %v.", weburl.Redact(f.Typed), err)
-	case f.By == "" || f.Reason == "":
+// check returns the entry, or what is wrong with the form.
+func (f optOutForm) check() (_ politeness.OptOut, problem string) {
+	entry, err := app.NewOptOut(f.Typed, f.By, f.Reason, "console")
+	if errors.Is(err, app.ErrUnsigned) {
 		problem = "An opt-out needs your name and a reason."
+	} else if err != nil {
+		problem = err.Error() + "."
 	}
-	return target, problem
+	return entry, problem
 }
 
 func (f optOutForm) page(problem string) page {
@@ -82,45 +85,40 @@ func (c *console) optOutForm(r *http.Request) (page, error) {
 type previewPage struct {
 	optOutForm
 	Target weburl.Target
-	Impact store.Impact
+	Impact app.Impact
 	// Existing are the entries that concern the host already.
-	Existing store.OptOuts
+	Existing politeness.OptOuts
 	Store    string
 }
 
 func (c *console) previewOptOut(r *http.Request) (page, error) {
 	form := readOptOutForm(r)
-	target, problem := form.check()
+	entry, problem := form.check()
+	target := entry.Target
 	if problem != "" || field(r, "change") != "" {
 		return form.page(problem), nil
 	}
 	form.Preview = rand.Text()
-	impact, err := c.Store.OptOutImpact(r.Context(), target)
+	impact, err := app.PreviewOptOut(r.Context(), c.Store, target)
 	if err != nil {
 		return page{}, err
 	}
-	existing, err := c.Store.OptOuts(r.Context(), target.Host)
+	existing, err := c.Store.OptOuts.List(r.Context(), target.Host)
 	return page{template: "preview", Title: "Confirm the opt-out", Section: "optouts",
 		Data: previewPage{form, target, impact, existing, c.Store.Name()}}, err
 }
 
 func (c *console) addOptOut(r *http.Request) (page, error) {
 	form := readOptOutForm(r)
-	target, problem := form.check()
+	entry, problem := form.check()
 	if problem == "" && (form.Preview == "" || field(r, "confirm") == "") {
 		problem = "Nothing is recorded: look at what will stop, and confirm it there."
 	}
 	if problem != "" {
 		return form.page(problem), nil
 	}
+	entry.ID = digest.Of(form.Preview, entry.Target.String())[:12]
 	// A closed tab must not leave the withdrawal half done.
-	ctx, id := context.WithoutCancel(r.Context()), store.Digest(form.Preview, target.String())[:12]
-	added, err := c.Store.AddOptOuts(ctx, store.OptOut{ID: id, Target: target, By: form.By, Reason: form.Reason, How: "console"})
-	switch {
-	case err != nil && len(added) > 0:
-		return page{}, fmt.Errorf("the opt-out is recorded and binds, but its data is not withdrawn yet; a worker will do that: %w", err)
-	case err != nil:
-		return page{}, fmt.Errorf("the opt-out may not be recorded, so send it again: %w", err)
-	}
-	return page{redirect: "/optouts/entry?id=" + id, cookie: rememberName(r, form.By)}, nil
+	_, err := app.OptOut(context.WithoutCancel(r.Context()), c.Store, entry)
+	return page{redirect: "/optouts/entry?id=" + entry.ID, cookie: rememberName(r, form.By)}, err
 }

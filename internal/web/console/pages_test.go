@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/testsite"
@@ -112,7 +113,7 @@ func TestAHostIsFoundAsOwnersWriteIt(t *testing.T) {
 	onBothStores(t, func(t *testing.T, d *desk) {
 		require.Equal(t, "/hosts/example.ch", d.get("/?q=www.example.ch").Find(".empty a").AttrOr("href", ""))
 		require.Contains(t, d.get("/hosts/example.ch").Text(), "never visited")
-		require.NoError(t, d.store.Pause(t.Context(), "example.ch", "in doubt"))
+		require.NoError(t, d.store.Hosts.Pause(t.Context(), "example.ch", "in doubt"))
 		for _, text := range []string{"exam", "https://www.Example.CH/tarife/?a=b@c", "webmaster@example.ch",
 			"Web Master <webmaster@example.ch>", "<https://example.ch/>"} {
 			require.Equal(t, []string{"example.ch"}, texts(d.get("/?q="+url.QueryEscape(text)).Find(".name")), text)
@@ -158,11 +159,11 @@ func TestGapsArePlottedAgainstThePace(t *testing.T) {
 
 func TestPricesInAnotherCurrencyAreNotPlotted(t *testing.T) {
 	now := time.Now()
-	reading := func(price, currency string) store.Price {
-		return store.Price{At: now, Status: store.Verified, Offer: offer.Offer{Price: price, Currency: currency}}
+	reading := func(price, currency string) facts.Step {
+		return facts.Step{At: now, Status: facts.Verified, Offer: offer.Offer{Price: price, Currency: currency}}
 	}
-	require.Nil(t, plotPrices([]store.Price{reading("", "CHF")}, now))
-	p := plotPrices([]store.Price{reading("9.00", "EUR"), reading("0.00", "CHF")}, now)
+	require.Nil(t, plotPrices([]facts.Step{reading("", "CHF")}, now))
+	p := plotPrices([]facts.Step{reading("9.00", "EUR"), reading("0.00", "CHF")}, now)
 	require.Len(t, p.Dots, 1)
 	require.InDelta(t, 100, p.Dots[0].Y, 0)
 }

@@ -27,7 +27,7 @@ func (c *console) records(r *http.Request) (page, error) {
 	var err error
 	data.listing, err = list(r, func(filter store.Filter) (rows []recordRow, err error) {
 		filter.Types = strings.Fields(data.Type)
-		err = c.Store.Records(r.Context(), filter, false, func(record store.Record) error {
+		err = c.Store.Records.List(r.Context(), filter, false, func(record store.Record) error {
 			var indented bytes.Buffer
 			if len(record.Data) > longestText || json.Indent(&indented, record.Data, "", "  ") != nil {
 				indented.Write(record.Data)

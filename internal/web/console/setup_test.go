@@ -14,7 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/galateo-crawler/galateo/internal/crawl"
-	"github.com/galateo-crawler/galateo/internal/fetch"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/pgtest"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -68,13 +69,13 @@ func onBothStores(t *testing.T, test func(*testing.T, *desk)) {
 
 func (d *desk) crawl(seed string) {
 	ctx := d.tb.Context()
-	p, err := d.store.Profile(ctx)
+	p, err := d.store.Settings.Profile(ctx)
 	require.NoError(d.tb, err)
-	order := store.Order{Seeds: []weburl.URL{weburl.MustParse(seed)}, AllowPrivate: true, Pace: new(profile.Duration)}
-	begun, _, err := d.store.BeginCrawl(ctx, crawl.Lay(p, order))
+	order := frontier.Spec{Seeds: []weburl.URL{weburl.MustParse(seed)}, AllowPrivate: true, Pace: new(profile.Duration)}
+	begun, _, err := d.store.Crawls.Begin(ctx, store.NewCrawl{Plan: order.Plan(p)})
 	require.NoError(d.tb, err)
-	require.NoError(d.tb, crawl.New(d.store, fetch.NewGate(d.store, "")).Drive(ctx, begun.ID))
-	_, err = d.store.ConcludeCrawl(ctx, begun.ID)
+	require.NoError(d.tb, crawl.New(d.store, gate.New(d.store, "")).Drive(ctx, begun.ID))
+	_, err = d.store.Crawls.Conclude(ctx, begun.ID)
 	require.NoError(d.tb, err)
 }
 

@@ -10,8 +10,11 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/excerpt"
+	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/offer"
+	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -23,7 +26,7 @@ var wording = template.FuncMap{
 	"short":    func(text string) string { return excerpt.Of(text, 200) },
 	"hostPath": hostPath,
 	"webURL":   webURL,
-	"coverage": store.Coverage,
+	"coverage": app.Coverage,
 	"waitsFor": waitsFor,
 	"price":    price,
 	"duration": duration,
@@ -59,24 +62,27 @@ func webURL(text string) string {
 }
 
 // waitsFor leaves out the command that resumes a host, since here a button does.
-func waitsFor(host store.HostStatus) string {
-	if _, why, found := strings.Cut(host.WaitsFor, ": "); found && host.State == store.Paused {
+func waitsFor(host politeness.Status) string {
+	if _, why, found := strings.Cut(host.WaitsFor, ": "); found && host.State == politeness.Paused {
 		return "staff to resume it: " + why
 	}
 	return host.WaitsFor
 }
 
 var offerReasons = map[offer.Reason]string{
-	offer.AmbiguousAmount: "the amount can be read in two ways",
-	offer.NoCurrency:      "the site names no currency",
-	offer.SourcesDisagree: "the page states different prices",
-	offer.PriceJump:       "the price jumped",
-	offer.CurrencyChanged: "the currency changed",
-	offer.PeriodChanged:   "the period changed",
-	offer.NewRule:         "first result of a new site rule",
-	store.Expired:         "it has expired",
-	store.NotYetValid:     "it is not valid yet",
-	store.Unconfirmed:     "the site has not confirmed it lately",
+	offer.AmbiguousAmount:  "the amount can be read in two ways",
+	offer.NoCurrency:       "the site names no currency",
+	offer.SourcesDisagree:  "the page states different prices",
+	offer.PriceJump:        "the price jumped",
+	offer.CurrencyChanged:  "the currency changed",
+	offer.PeriodChanged:    "the period changed",
+	offer.NewRule:          "first result of a new site rule",
+	offer.FirstReading:     "first reading of the page's text",
+	offer.UnknownCondition: "words beside the price may be a condition",
+	offer.ZeroPrice:        "the price is 0, and the item is not available",
+	facts.Expired:          "it has expired",
+	facts.NotYetValid:      "it is not valid yet",
+	facts.Unconfirmed:      "the site has not confirmed it lately",
 }
 
 var durationUnits = map[string]string{"D": "day", "W": "week", "M": "month", "Y": "year"}

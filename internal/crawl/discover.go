@@ -1,0 +1,102 @@
+package crawl
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/reservation"
+	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+// discover adds to the commit what a page, sitemap or interface leads to.
+func (v *visit) discover(ctx context.Context, links []frontier.Link, page facts.Page, verdict reservation.Verdict) {
+	var found frontier.Candidates
+	var files []frontier.Item
+	continues := page.Kind == frontier.Interface && len(links) > 0
+	if v.reading != nil {
+		v.reading.Continues = continues
+	}
+	switch {
+	case verdict.Reserved:
+	case page.Kind == frontier.Sitemap:
+		lastChecked, _ := v.store.Pages.LastChecked(ctx, links) // without them, only the order suffers
+		found, files = frontier.InSitemap(v.Item, links, v.owner.Host, v.owner.Scope.Filter(v.Profile), lastChecked)
+	case verdict.NoFollow:
+	case continues:
+		trail := frontier.Trail{Family: page.Family, Parent: cmp.Or(page.Parent, page.Key)}
+		found.Items = []frontier.Item{{URL: links[0].URL, Kind: frontier.Interface, Trail: trail, Priority: frontier.FollowUp, Budgeted: true}}
+	case v.wantsLinks() && !v.HostCrawl.Over:
+		found = v.mentions.OnPage(links, v.Item.Depth+1, v.filter)
+	}
+	found.Items = v.spareBudget(found.Items, frontier.MaxRefused)
+	if v.owner.ID == v.HostCrawl.ID {
+		found.Items = v.withoutOthers(ctx, found.Items)
+		v.decided.Candidates = found
+	} else {
+		v.decided.Owner, v.decided.ForOwner = v.owner, found
+	}
+	if !page.Alternate.IsZero() {
+		files = append(files, frontier.Item{URL: page.Alternate, Kind: frontier.Alternate, Priority: frontier.FollowUp, Trail: frontier.Trail{Parent: page.Key}})
+	}
+	v.queue(&v.decided, false, files...)
+}
+
+// queue adds items that go before the loaded ones, and may lie on other hosts.
+func (v *visit) queue(commit *store.Commit, adopt bool, items ...frontier.Item) {
+	for _, item := range items {
+		if item.URL.Host() == v.Host.Name {
+			commit.Candidates.Items, v.reordered = append(commit.Candidates.Items, item), true
+		} else {
+			commit.Handovers = append(commit.Handovers, frontier.Handover{Item: item, Adopt: adopt, Site: v.index().For(item.URL).Name})
+		}
+	}
+}
+
+// queueSitemaps adds the sitemaps that the robots.txt of the item's origin names.
+func (v *visit) queueSitemaps(commit *store.Commit) {
+	u := v.Item.URL
+	if rules := v.session.Robots(u); rules != nil && v.follows() && !v.sitemapsQueued[u.Origin()] {
+		v.sitemapsQueued[u.Origin()] = true
+		v.queue(commit, false, v.HostCrawl.NamedSitemaps(u, rules.Sitemaps())...)
+	}
+}
+
+// redirect queues the target as a new item, which then passes every check for its
+// own host.
+func (v *visit) redirect(ctx context.Context) {
+	next, err := v.capture.Redirect(v.Item, v.Page.Family)
+	if err != nil {
+		v.fail(reason.BadRedirect, err.Error())
+		return
+	}
+	target, permanent := next.URL, v.capture.Permanent()
+	to := facts.Redirect{Permanent: permanent, End: next.Key()}
+	if pattern, excluded := v.filter.Exclude.Match(target); excluded {
+		v.decided.Candidates.Refused, to.Outcome = []frontier.Refused{{Item: next, Reason: reason.Excluded, Detail: pattern}}, reason.Excluded
+	} else if v.queue(&v.decided, v.Item.Seed || v.Item.Kind == frontier.Interface, next); len(v.Movers) > 0 || permanent && v.Page.Key != "" {
+		to.End, to.Outcome = v.follow(ctx, target)
+	}
+	v.Item.To, v.reordered = target, true
+	v.settle(facts.Notes{})
+	v.decided.Facts = v.Redirected(to)
+}
+
+// follow returns the last URL that this crawl knows on the way from u, and what
+// came of it if it is settled. Without the store's answer a move has not arrived.
+func (v *visit) follow(ctx context.Context, u weburl.URL) (end string, outcome reason.Reason) {
+	for hops := 0; hops < frontier.MaxRedirects && u != v.Item.URL && !u.IsZero(); hops++ {
+		if _, covered := v.OptOuts.Covering(u); covered {
+			return frontier.Key(u), reason.OptedOut
+		}
+		entry, _, _ := v.store.Frontier.Entry(ctx, v.Crawl.ID, u)
+		if entry.Outcome != reason.Redirected {
+			return frontier.Key(u), entry.Outcome
+		}
+		u = entry.To
+	}
+	return "", reason.BadRedirect
+}

@@ -1,0 +1,110 @@
+package document
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/header"
+	"github.com/galateo-crawler/galateo/internal/mapping"
+	"github.com/galateo-crawler/galateo/internal/reservation"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+// readHTML reads a page's markup, and applies the site's rules.
+func (e *Extractor) readHTML(c Capture, x *Extraction) error {
+	body, err := c.Body.Bytes(MaxPageSize)
+	if err != nil {
+		return err
+	}
+	contentType := c.Header.Get("Content-Type")
+	page := extract.HTML(body, extract.Options{URL: c.URL.String(), ContentType: contentType, Links: c.Links})
+	for _, meta := range page.Metas {
+		x.Metas = append(x.Metas, reservation.Meta(meta))
+	}
+	for _, l := range header.Links(c.Header) {
+		page.Links = append(page.Links, extract.Link{Rels: l.Rels, Type: l.Type, Href: l.URL})
+	}
+	x.readAnnouncements(c.URL, page.Links)
+	if x.HasLinks = c.Links; c.Links {
+		x.Links, x.BadLinks = frontier.PageLinks(c.URL, page.Base, page.Hrefs)
+	}
+	if c.WithoutMarkup {
+		page.Records = nil
+	}
+	rules, meant := e.rulesFor(c.URL)
+	mapped, unmatched, err := mapping.ApplyRules(rules, body, contentType, c.URL.String())
+	if err != nil {
+		return err
+	}
+	if x.Content, err = e.keep(c, slices.Concat(page.Records, mapped), "", page.Problems); err != nil {
+		return err
+	}
+	x.Markup, x.Unmatched, x.Priceless = !c.WithoutMarkup, unmatched, priceless(mapped, x.Content)
+	for _, rule := range rules {
+		if !slices.Contains(unmatched, rule.Name) {
+			x.Matched = append(x.Matched, rule.Name)
+		} else if slices.Contains(meant, rule.Name) {
+			x.Expected = append(x.Expected, rule.Name)
+		}
+	}
+	return nil
+}
+
+// rulesFor returns the rules that run on a page, and the names of those that are
+// meant for this very one.
+func (e *Extractor) rulesFor(u weburl.URL) (rules []mapping.Rule, meant []string) {
+	for i, rule := range e.site.Rules {
+		_, named := e.rulePages[i].Match(u)
+		anywhere := e.rulePages[i].Empty()
+		if named || anywhere {
+			rules = append(rules, rule)
+		}
+		if named || anywhere && len(e.site.Seeds) == 1 && e.site.Depth != nil && *e.site.Depth == 0 {
+			meant = append(meant, rule.Name)
+		}
+	}
+	return rules, meant
+}
+
+// priceless returns the names of the rules' records that gave no offer.
+func priceless(mapped []extract.Record, content facts.Content) map[string]bool {
+	if len(mapped) == 0 {
+		return nil
+	}
+	names := map[string]bool{}
+	for _, record := range mapped {
+		if name, ok := record.Data["name"].(string); ok {
+			names[name] = true
+		}
+	}
+	for _, o := range content.Offers {
+		if o.Rule() != "" {
+			delete(names, o.Name)
+		}
+	}
+	return names
+}
+
+var feedTypes = []string{"application/rss+xml", "application/atom+xml", "application/feed+json", "application/json", "text/csv"}
+
+func (x *Extraction) readAnnouncements(page weburl.URL, links []extract.Link) {
+	for _, l := range links {
+		typ, _, _ := strings.Cut(strings.ToLower(l.Type), ";")
+		isAlternate, isCatalog := slices.Contains(l.Rels, "alternate"), slices.Contains(l.Rels, "api-catalog")
+		if !isCatalog && (!isAlternate || typ != jsonLDType && !slices.Contains(feedTypes, typ)) {
+			continue
+		}
+		switch u, err := page.Resolve(l.Href); {
+		case err != nil || u == page:
+		case isCatalog:
+			x.Announced = append(x.Announced, facts.Announced{Host: page.Host(), URL: u, Kind: "api-catalog"})
+		case typ == jsonLDType:
+			x.Alternates = append(x.Alternates, u)
+		default:
+			x.Announced = append(x.Announced, facts.Announced{Host: page.Host(), URL: u, Kind: typ})
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package frontier
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/galateo-crawler/galateo/internal/digest"
+	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+// Spec is a crawl as an operator asks for it. What is unset comes from the
+// site's entry or the profile when the crawl begins.
+type Spec struct {
+	Seeds        []weburl.URL      `json:"seeds,omitempty"`
+	Depth        *int              `json:"depth,omitempty"`
+	MaxPages     *int              `json:"max_pages,omitempty"`
+	Pace         *profile.Duration `json:"pace,omitempty"`
+	Include      []string          `json:"include,omitempty"`
+	Exclude      []string          `json:"exclude,omitempty"`
+	AllowPrivate bool              `json:"allow_private,omitempty"`
+}
+
+// Plan is a spec laid out by host.
+type Plan struct {
+	// Key stands for the seeds and scopes; one unfinished crawl has it at most.
+	Key, Title string
+	Hosts      []HostPlan
+}
+
+// HostPlan is the seeds of one site entry on one host.
+type HostPlan struct {
+	Host  string
+	Scope Scope
+	Seeds []weburl.URL
+	// Interface, if set, is read in place of the seeds, which are only logged.
+	Interface weburl.URL
+}
+
+// Plan lays the spec out. A seed on the host of a site entry is read by that
+// entry's rules, and its interface is read in place of its pages.
+func (spec Spec) Plan(p *profile.Profile) Plan {
+	type hostAndSite struct{ host, site string }
+	plan, sites, places := Plan{Title: title(spec.Seeds)}, p.IndexSites(), map[hostAndSite]int{}
+	planFor := func(u weburl.URL, site profile.Site) *HostPlan {
+		key := hostAndSite{u.Host(), site.Name}
+		if _, known := places[key]; !known {
+			start, _ := site.InterfaceURL()
+			places[key] = len(plan.Hosts)
+			plan.Hosts = append(plan.Hosts, HostPlan{Host: key.host, Scope: ScopeFor(p, site, spec), Interface: start})
+		}
+		return &plan.Hosts[places[key]]
+	}
+	for _, seed := range spec.Seeds {
+		site := sites.For(seed)
+		start, hasInterface := site.InterfaceURL()
+		if hasInterface {
+			planFor(start, site)
+		}
+		if host := planFor(seed, site); seed != start {
+			host.Seeds = append(host.Seeds, seed)
+		}
+	}
+	plan.Key = planKey(plan.Hosts, spec.Seeds)
+	return plan
+}
+
+func planKey(hosts []HostPlan, seeds []weburl.URL) string {
+	var parts []string
+	for _, host := range hosts {
+		scope, _ := json.Marshal(host.Scope)
+		parts = append(parts, host.Host+string(scope))
+	}
+	urls := make([]string, len(seeds))
+	for i, seed := range seeds {
+		urls[i] = seed.String()
+	}
+	slices.Sort(urls)
+	slices.Sort(parts)
+	// In chunks, so that a million seeds are never joined into one text.
+	for chunk := range slices.Chunk(slices.Compact(urls), 1000) {
+		parts = append(parts, digest.Of(chunk...))
+	}
+	return digest.Of(parts...)
+}
+
+func title(seeds []weburl.URL) string {
+	switch len(seeds) {
+	case 0:
+		return ""
+	case 1:
+		return seeds[0].String()
+	}
+	return fmt.Sprintf("%s and %d more", seeds[0], len(seeds)-1)
+}
+
+// Candidates yields what the host's crawl begins with, up to so many at a time.
+func (h HostPlan) Candidates(atOnce int) iter.Seq[Candidates] {
+	return func(yield func(Candidates) bool) {
+		if !h.Interface.IsZero() && h.Interface.Host() == h.Host && !yield(Candidates{Items: seeds(Interface, h.Interface)}) {
+			return
+		}
+		for urls := range slices.Chunk(h.Seeds, atOnce) {
+			c := Candidates{Items: seeds(HTMLPage, urls...)}
+			if !h.Interface.IsZero() {
+				for _, item := range c.Items {
+					c.Refused = append(c.Refused, Refused{Item: item, Reason: reason.HasInterface})
+				}
+				c.Items = nil
+			}
+			if !yield(c) {
+				return
+			}
+		}
+	}
+}

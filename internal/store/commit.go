@@ -1,0 +1,134 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/politeness"
+)
+
+// Commit is all that one step of a crawl has decided. It is stored whole, or, if
+// the host's work has changed meanwhile, only its answer is.
+type Commit struct {
+	// Host is as the decider knew it.
+	Host politeness.Host
+	// Lease, if set, is returned with Answer.
+	Lease  *politeness.Lease
+	Answer politeness.Answer
+
+	RuleFile *politeness.RuleFile
+	Log      []Decision
+	Advance
+	Facts facts.Diff
+	// Import holds the part of the facts that is too large for this commit.
+	Import    *Import
+	Announced []facts.Announced
+	// RulesRun says, by fingerprint, which of a site's rules have matched.
+	RulesRun map[string]bool
+}
+
+// Receipt is what came of a Commit.
+type Receipt struct {
+	// Host is as it now stands, at Now.
+	Host politeness.Host
+	Now  time.Time
+	// Stale says that the decisions were dropped.
+	Stale bool
+	// Outdated says that nothing at all was stored, since the facts have changed
+	// or another host has taken a new ID. The same answer may be decided on again.
+	Outdated bool
+	// Admission is what came of the host's own candidates.
+	Admission frontier.Admission
+	// Withdrawing are the hosts that now have hidden pages to sweep.
+	Withdrawing []string
+}
+
+// Commit stores one step of a crawl.
+func (s *Store) Commit(ctx context.Context, c Commit) (Receipt, error) {
+	w := &committing{Commit: c}
+	err := s.run(ctx, &write{lane: commits, hosts: c.hosts(), load: w.load, apply: w.apply})
+	if len(c.Facts.Edits) > 0 && (postgresCode(err) == uniqueViolation || sqliteKeyTaken(err)) {
+		return Receipt{Host: c.Host, Outdated: true}, nil
+	}
+	return w.receipt, err
+}
+
+func (c Commit) hosts() []string {
+	hosts := []string{c.Host.Name}
+	if c.RuleFile != nil {
+		hosts = append(hosts, c.RuleFile.Host)
+	}
+	for _, handover := range c.Handovers {
+		hosts = append(hosts, handover.Item.URL.Host())
+	}
+	if c.Owner.ID != 0 {
+		hosts = append(hosts, c.Owner.Host)
+	}
+	return hosts
+}
+
+type committing struct {
+	Commit
+	sinceAnswer time.Duration
+	own         queue
+	receipt     Receipt
+}
+
+func (w *committing) load(t *tx) {
+	// Before the store's clock is read, so that the answer's end is never put too early.
+	w.sinceAnswer, w.receipt = time.Since(w.Answer.Ended), Receipt{}
+	askHost(t, w.Host.Name, " FOR UPDATE", &w.receipt.Host)
+	if w.own = (queue{candidates: w.Candidates}); w.Close || !w.own.isEmpty() {
+		w.own.ask(t, w.HostCrawl)
+	}
+}
+
+func (w *committing) apply(t *tx) {
+	r := &w.receipt
+	if r.Host.Name == "" {
+		r.Host = lockHost(t, w.Host.Name)
+	}
+	if r.Now, r.Stale = t.now(), r.Host.Version != w.Host.Version && w.Host.Version != politeness.AnyVersion; w.Lease != nil {
+		r.Stale = !w.Lease.Current(r.Host)
+	}
+	if r.Outdated = !r.Stale && r.Host.FactsVersion != w.Host.FactsVersion && (len(w.Facts.Edits) > 0 || w.Import != nil); r.Outdated {
+		return
+	}
+	if w.Lease != nil {
+		r.Host = returnLease(t, r.Host, *w.Lease, w.Answer, r.Now.Add(-w.sinceAnswer.Truncate(time.Millisecond)))
+	} else if !r.Stale {
+		r.Host.Version++
+		t.exec(`UPDATE hosts SET version = ? WHERE host = ?`, r.Host.Version, r.Host.Name)
+	}
+	if !r.Stale {
+		w.store(t)
+	}
+}
+
+func (w *committing) store(t *tx) {
+	r := &w.receipt
+	if file := w.RuleFile; file != nil {
+		if file.Host != r.Host.Name {
+			lockHost(t, file.Host)
+		}
+		saveRuleFile(t, *file)
+		askHost(t, r.Host.Name, "", &r.Host) // for its new Crawl-delay
+	}
+	for _, decision := range w.Log {
+		logDecision(t, decision)
+	}
+	r.Admission = w.Advance.apply(t, &w.own)
+	r.Withdrawing = applyDiff(t, w.Facts, w.HostCrawl.Crawl, "")
+	if w.Import != nil {
+		w.Import.save(t)
+	}
+	for _, found := range w.Announced {
+		noteInterface(t, found)
+	}
+	for fingerprint, matched := range w.RulesRun {
+		t.exec(`INSERT INTO rule_runs (fingerprint, host, matched) VALUES (?, ?, ?) ON CONFLICT (fingerprint)
+			DO UPDATE SET matched = TRUE WHERE excluded.matched AND NOT rule_runs.matched`, fingerprint, r.Host.Name, matched)
+	}
+}

@@ -1,0 +1,48 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/reason"
+)
+
+// Feed holds what was added, changed and withdrawn.
+type Feed struct{ *core }
+
+// Change is one entry of the feed. Offers appear only as far as verified. The
+// values of a withdrawn page are absent, in earlier entries too.
+type Change struct {
+	Cursor  int64            `json:"cursor"`
+	At      time.Time        `json:"at"`
+	Kind    facts.ChangeKind `json:"change"`
+	Subject string           `json:"subject"`
+	ID      string           `json:"id"`
+	Types   []string         `json:"type"`
+	URL     string           `json:"url"`
+	Reason  reason.Reason    `json:"reason,omitempty"`
+	Old     json.RawMessage  `json:"old,omitempty"`
+	New     json.RawMessage  `json:"new,omitempty"`
+}
+
+// After streams the feed after a cursor, in order. No entry ever appears later
+// below a cursor that was streamed.
+func (s Feed) After(ctx context.Context, cursor int64, filter Filter, yield func(Change) error) error {
+	return s.read(ctx, func(t *tx) {
+		var w where
+		w.add(true, `id > ?`, cursor)
+		w.add(filter.Host != "", `host = ?`, filter.Host)
+		w.add(!filter.Since.IsZero(), `at >= ?`, filter.Since)
+		for scan := range t.rows(`SELECT id, at, kind, subject, item, types, url, reason, old_value, new_value FROM shown_changes`+w.String()+`ORDER BY id`, w.args...) {
+			var c Change
+			var types string
+			scan(&c.Cursor, &c.At, &c.Kind, &c.Subject, &c.ID, &types, &c.URL, &c.Reason, &c.Old, &c.New)
+			if c.Types = strings.Fields(types); t.err == nil && filter.admitsTypes(types) {
+				t.fail(yield(c))
+			}
+		}
+	})
+}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/galateo-crawler/galateo/internal/facts"
+)
+
+// Offers holds the prices, and their history.
+type Offers struct{ *core }
+
+// OfferFilter chooses offers. Since goes by when one was verified or held.
+type OfferFilter struct {
+	Filter
+	ID                              string
+	Verified, Held, Stale, Rejected bool
+}
+
+func (f OfferFilter) admits(status facts.Status) bool {
+	return status == facts.Verified && f.Verified || status == facts.Held && f.Held || status == facts.Stale && f.Stale || status == facts.Rejected && f.Rejected
+}
+
+// List streams offers in the order of their pages. Staleness is judged now.
+func (s Offers) List(ctx context.Context, filter OfferFilter, yield func(facts.View) error) error {
+	return s.read(ctx, func(t *tx) {
+		now, maxAge := t.now(), profileInForce(t).Offers.MaxAge.Std()
+		var w where
+		w.add(filter.ID != "", `id = ?`, filter.ID)
+		w.add(filter.Host != "", `host = ?`, filter.Host)
+		w.add(!filter.Since.IsZero(), `(verified_at >= ? OR held_at >= ?)`, filter.Since, filter.Since)
+		w.addText(`shown || held`, filter.Text)
+		w.add(!filter.Verified && !filter.Stale, `held_reason <> ''`)
+		w.add(true, `(shown <> '' AND CASE WHEN valid_from <= ? AND stale_at > ? THEN CAST(? AS BOOLEAN) ELSE ? END
+			OR held_reason <> '' AND CASE WHEN held_reason = 'rejected' THEN CAST(? AS BOOLEAN) ELSE ? END)`,
+			now, now, filter.Verified, filter.Stale, filter.Rejected, filter.Held)
+		for scan := range t.rows(`SELECT `+offerColumns+`, id, confirmed_at FROM shown_offers`+w.String()+`ORDER BY page, position`+filter.paging(), w.args...) {
+			var o facts.Offer
+			scan(append(offerFields(&o), &o.ID, &o.ConfirmedAt)...)
+			for _, view := range o.Views(now, maxAge) {
+				if t.err == nil && filter.admits(view.Status) {
+					t.fail(yield(view))
+				}
+			}
+		}
+	})
+}
+
+// History returns an offer's prices, oldest first; that of a withdrawn one is empty.
+func (s Offers) History(ctx context.Context, id string) (steps []facts.Step, err error) {
+	err = s.read(ctx, func(t *tx) {
+		for _, price := range loadPrices(t, id) {
+			steps = append(steps, price.Step())
+		}
+	})
+	return steps, err
+}
+
+func loadPrices(t *tx, id string) (prices []facts.Price) {
+	for scan := range t.rows(`SELECT h.at, h.status, h.reason, h.who, h.fingerprint, h.data FROM prices h JOIN shown_offers o ON o.id = h.offer
+		WHERE o.id = ? ORDER BY h.id`, id) {
+		var p facts.Price
+		scan(&p.At, &p.Status, &p.Reason, &p.By, &p.Fingerprint, &p.Data)
+		prices = append(prices, p)
+	}
+	return prices
+}
+
+// ErrImporting says that an offer cannot be changed while its page is being stored.
+var ErrImporting = errors.New("its file is being stored, so try again in a moment")
+
+// Change stores what a pure function decides on an offer as it stands.
+func (s Offers) Change(ctx context.Context, id string, decide func(facts.Case) (facts.Ruling, error)) (ruling facts.Ruling, err error) {
+	err = s.write(ctx, func(t *tx) {
+		var host string
+		var found []facts.Offer
+		if t.row(`SELECT host FROM shown_offers WHERE id = ?`, id)(&host) {
+			// What a crawl has decided on the offer as it was is not committed.
+			t.exec(`UPDATE hosts SET facts_version = facts_version + 1 WHERE host = ?`, host)
+			askOffers(t, &found, `f.id = ? AND EXISTS (SELECT 1 FROM shown_offers WHERE id = f.id)`, id)
+			t.flush()
+		}
+		if len(found) == 0 {
+			t.fail(fmt.Errorf("offer %s: %w", id, ErrNotFound))
+			return
+		}
+		if t.row(`SELECT 1 FROM import_steps WHERE host = ? LIMIT 1`, host)(new(int)) {
+			t.fail(fmt.Errorf("%w on offer %s: %w", facts.ErrReview, id, ErrImporting))
+		}
+		var err error
+		ruling, err = decide(facts.Case{Offer: found[0], History: loadPrices(t, id), Now: t.now(), MaxAge: profileInForce(t).Offers.MaxAge.Std()})
+		if t.fail(err); t.err != nil {
+			return
+		}
+		if applyEdit(t, ruling.Edit, ""); ruling.TrustRule != "" {
+			t.exec(`INSERT INTO approved_rules (fingerprint) VALUES (?) ON CONFLICT DO NOTHING`, ruling.TrustRule)
+		}
+	})
+	return ruling, err
+}
+
+// DismissLost records that a person has seen which offers a host has lost, and
+// returns how many those are.
+func (s Offers) DismissLost(ctx context.Context, d Decision) (dismissed int, err error) {
+	for n := sweepRows; n == sweepRows && err == nil; dismissed += n {
+		err = s.write(ctx, func(t *tx) {
+			t.exec(`UPDATE hosts SET facts_version = facts_version + 1 WHERE host = ?`, d.Host)
+			n = len(column[int](t, `UPDATE offers SET lost = FALSE WHERE id IN
+				(SELECT o.id FROM offers o JOIN pages p ON p.key = o.page WHERE o.lost AND p.host = ?`+limit(sweepRows)+`) RETURNING 1`, d.Host))
+			if dismissed == 0 && n > 0 {
+				logDecision(t, d)
+			}
+		})
+	}
+	return dismissed, err
+}
