@@ -17,6 +17,7 @@ type rdfaScope struct {
 	prefixes   *rdfaPrefixes
 	item       map[string]any // nil outside a schema.org item
 	depth      int
+	link       *rdfaLink // a rel that waits for its object
 }
 
 type rdfaPrefixes struct {
@@ -30,7 +31,7 @@ type rdfaReader struct {
 	byID  map[string]map[string]any // for properties stated apart from their item
 }
 
-// rdfa adds the RDFa Lite items that have a schema.org type: all, or none.
+// rdfa adds the RDFa items that have a schema.org type: all, or none.
 func (r *reading) rdfa(document *goquery.Document) error {
 	if document.Find("[typeof]").Length() == 0 {
 		return nil
@@ -59,20 +60,34 @@ func (r *rdfaReader) walk(n *html.Node, scope rdfaScope) (err error) {
 
 // element reads one element and returns the scope of its children.
 func (r *rdfaReader) element(n *html.Node, outer rdfaScope) (inner rdfaScope, err error) {
-	inner = outer
 	properties := attributeText(n, "property")
 	resource := cmp.Or(r.urlAttribute(n, "resource"), r.urlAttribute(n, "about"))
-	if err := r.spend(len(resource)); err != nil {
-		return inner, err
+	if err := r.spend(len(resource) + len(attributeText(n, "rel"))); err != nil {
+		return outer, err
 	}
 	if hasAttribute(n, "typeof") {
 		return r.startItem(n, outer, cmp.Or(resource, r.urlAttribute(n, "href"), r.urlAttribute(n, "src")))
 	}
-	if resource != "" && (properties == "" || hasAttribute(n, "about")) {
-		inner.item, inner.depth = r.byID[resource], 1
-		outer, resource = inner, ""
+	if about := r.urlAttribute(n, "about"); about != "" {
+		outer.item, outer.depth, outer.link = r.byID[about], 1, nil
+		resource = r.urlAttribute(n, "resource")
 	}
-	if outer.item == nil || properties == "" {
+	rel := outer.relOf(n)
+	if outer.link != nil && (properties != "" || rel != "") {
+		if outer, err = r.insideLink(outer); err != nil {
+			return outer, err
+		}
+	}
+	inner = outer
+	if rel != "" && outer.item != nil {
+		if inner, err = r.follow(n, outer, rel, resource); err != nil {
+			return inner, err
+		}
+	}
+	if resource != "" && properties == "" {
+		inner.item, inner.depth, inner.link = r.byID[resource], 1, nil
+	}
+	if outer.item == nil {
 		return inner, nil
 	}
 	for name := range strings.FieldsSeq(properties) {
@@ -90,17 +105,28 @@ func (r *rdfaReader) element(n *html.Node, outer rdfaScope) (inner rdfaScope, er
 }
 
 func (r *rdfaReader) startItem(n *html.Node, outer rdfaScope, id string) (inner rdfaScope, err error) {
-	inner = outer
 	types := strings.Fields(attributeText(n, "typeof"))
 	for i, name := range types {
 		types[i] = outer.expand(name)
 	}
 	// An item under several properties goes to the first: a copy for each
 	// would double the output at every level.
-	property := ""
+	property, rel := "", outer.relOf(n)
 	for name := range strings.FieldsSeq(attributeText(n, "property")) {
 		property = cmp.Or(property, propertyName(outer.expand(name)))
 	}
+	if !hasAttribute(n, "about") { // with it, the rel leads away from the new item
+		property, rel = cmp.Or(property, rel), ""
+	}
+	if outer.link != nil && property == "" {
+		property = outer.link.property
+	} else if outer.link != nil {
+		if outer, err = r.insideLink(outer); err != nil {
+			return outer, err
+		}
+	}
+	inner = outer
+	inner.link = nil
 	nested := outer.item != nil && property != ""
 	if !nested && !slices.ContainsFunc(types, isSchemaIRI) {
 		inner.item = nil
@@ -116,19 +142,30 @@ func (r *rdfaReader) startItem(n *html.Node, outer rdfaScope, id string) (inner 
 	if err := r.add(inner.item, "@id", id); err != nil {
 		return inner, err
 	}
-	if !nested {
-		inner.depth = 1
-		r.items = append(r.items, inner.item)
+	if nested {
+		err = r.nest(outer.item, property, &inner)
+	} else {
+		inner.depth, r.items = 1, append(r.items, inner.item)
+		r.values--
 		if id != "" {
 			r.byID[id] = inner.item
 		}
-	} else if inner.depth++; inner.depth > maxNesting {
-		return inner, errNesting
-	} else {
-		appendValue(outer.item, property, inner.item)
+		err = r.spend(0)
 	}
+	if err != nil || rel == "" {
+		return inner, err
+	}
+	return r.follow(n, inner, rel, r.urlAttribute(n, "resource"))
+}
+
+// nest makes the item of inner a value of parent.
+func (r *rdfaReader) nest(parent map[string]any, property string, inner *rdfaScope) error {
+	if inner.depth++; inner.depth > maxNesting {
+		return errNesting
+	}
+	appendValue(parent, property, inner.item)
 	r.values--
-	return inner, r.spend(len(property))
+	return r.spend(len(property))
 }
 
 func isSchemaIRI(iri string) bool {

@@ -164,6 +164,9 @@ func TestOffersStayWithTheirProduct(t *testing.T) {
 			"itemListElement":{"@type":"Offer",` + price + `,"itemOffered":{"@type":"Service","name":"M"}}}}}`), "name:M,provider:Alp,price:5.00,currency:CHF"},
 		{"variant", jsonLD(`{"@type":"ProductGroup","name":"Shirt","hasVariant":{"@type":"Product","size":"L","offers":{` + price + `}}}`), "name:Shirt,variant:L,price:5.00,currency:CHF"},
 		{"price on the product", jsonLD(`{"@type":"Product","name":"M",` + price + `}`), "name:M,price:5.00,currency:CHF"},
+		{"RDFa's rel", `<div typeof=schema:Product><b property=schema:name>M</b><div rel=schema:offers><div typeof=schema:Offer>
+			<div rel=schema:priceSpecification><div typeof=schema:UnitPriceSpecification><b property=schema:price>CHF 5</b>
+			<p rel=schema:referenceQuantity><meta property=schema:value content=6><meta property=schema:unitCode content=C62>`, "name:M,price:5.00,currency:CHF,unit:6 pieces"},
 		{"wanted, not offered", jsonLD(`{"@type":"Organization","seeks":{"@type":"Demand",` + price + `}}`), ""},
 	} {
 		t.Run(c.name, func(t *testing.T) { require.Equal(t, c.want, published(read(t, recordsOf(c.page)))) })

@@ -53,7 +53,7 @@ func Load(path string) (Profile, error) {
 	if err != nil {
 		return Profile{}, &Error{Err: fmt.Errorf("profile %s: %w", path, err)}
 	}
-	p, err := Parse(text)
+	p, err := ParseNew(text)
 	if err != nil {
 		return Profile{}, fmt.Errorf("profile %s: %w", path, err)
 	}

@@ -36,11 +36,12 @@ const (
 	rdfaType
 	rdfaProperty
 	rdfaContext
+	rdfaLink
 )
 
 func attributeRole(key []byte) role {
 	switch string(key) {
-	case "id", "href", "src", "data", "value", "datetime", "type", "name", "http-equiv", "rel", "required", "lang", "hreflang",
+	case "id", "href", "src", "data", "value", "datetime", "type", "name", "http-equiv", "required", "lang", "hreflang",
 		"itemtype", "itemid", "itemref":
 		return plainAttr
 	case "content":
@@ -55,6 +56,8 @@ func attributeRole(key []byte) role {
 		return rdfaProperty
 	case "vocab", "prefix", "resource", "about":
 		return rdfaContext
+	case "rel":
+		return rdfaLink
 	}
 	return 0
 }

@@ -93,7 +93,7 @@ func (r *tree) marks(t *Tag) bool {
 	}
 	r.inRDFa = r.inRDFa || r.schemaRDFa && t.roles&rdfaType != 0
 	r.hasItems = r.hasItems || r.inRDFa || t.roles&itemScope != 0
-	return t.roles&(itemScope|itemProp|rdfaType|rdfaContext) != 0 || r.inRDFa && t.roles&rdfaProperty != 0
+	return t.roles&(itemScope|itemProp|rdfaType|rdfaContext) != 0 || r.inRDFa && t.roles&(rdfaProperty|rdfaLink) != 0
 }
 
 // noteProperty spares the open items their text, which a property makes needless.
