@@ -12,6 +12,9 @@ import (
 // judge keeps the cards that are on offer, and says how sure that is.
 func (f *finder) judge(cards []*card) ([]*card, Confidence) {
 	cards = slices.DeleteFunc(cards, f.comparesSellers)
+	if !f.cued {
+		cards = f.withinPriceList(cards)
+	}
 	var tiles, listed, subscriptions int
 	for _, c := range cards {
 		recurs, boxed, shelved := f.recurs(c), c.repeated || c.cell != nil, f.zone(c.first().Node)&shelf != 0
@@ -46,6 +49,23 @@ func (f *finder) judge(cards []*card) ([]*card, Confidence) {
 func namesVisitors(name string) bool {
 	g := gistOf(name)
 	return g.first&audience != 0 || g.has(audience) && g.words <= 4
+}
+
+// withinPriceList drops, where a landing page announces plans that can be ordered,
+// the amounts elsewhere that cannot: what others charge, or a picture of the product.
+func (f *finder) withinPriceList(cards []*card) []*card {
+	orderable := 0
+	for _, c := range cards {
+		if c.repeated && f.hasAction(c) && f.isAnnounced(c) {
+			orderable++
+		}
+	}
+	if orderable < 2 {
+		return cards
+	}
+	return slices.DeleteFunc(cards, func(c *card) bool {
+		return !f.hasAction(c) && !f.isAnnounced(c) && !namesVisitors(c.name) && !namesVisitors(c.variant)
+	})
 }
 
 // comparesSellers reports a cell of a table such as "Us vs. the others".
