@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
@@ -48,6 +49,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("Cache-Control", "no-cache")
 
+	if r.URL.Path == pagePath+"/" {
+		http.Redirect(w, r, (&url.URL{Path: pagePath, RawQuery: r.URL.RawQuery}).String(), http.StatusMovedPermanently)
+		return
+	}
 	route, ok := routes[r.URL.Path]
 	if !ok {
 		refuse(w, http.StatusNotFound)

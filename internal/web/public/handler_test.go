@@ -54,7 +54,8 @@ func (f *fixture) get(target string) *httptest.ResponseRecorder {
 
 func TestOnlyThreePathsAndTwoMethods(t *testing.T) {
 	f := setup(t)
-	for _, path := range []string{"/", "/bot/", "/bot/x", "/bot/../bot", "/metrics", "/debug/pprof/", "/keys.json", botauth.DirectoryPath + "/"} {
+	require.Equal(t, "/bot?lang=de", f.get("/bot/?lang=de").Header().Get("Location"))
+	for _, path := range []string{"/", "/bot/x", "/bot/../bot", "/metrics", "/debug/pprof/", "/keys.json", botauth.DirectoryPath + "/"} {
 		require.Equal(t, http.StatusNotFound, f.get(path).Code, path)
 	}
 	for path := range routes {
