@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 
 	"github.com/adrg/xdg"
 
@@ -55,12 +54,4 @@ func (h Home) Open(ctx context.Context, create bool) (*store.Store, error) {
 		return nil, fmt.Errorf("data folder: %w", err)
 	}
 	return store.OpenSQLite(ctx, path)
-}
-
-// Version returns the program's version as the Go toolchain recorded it.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return "galateo " + info.Main.Version
-	}
-	return "galateo 0.1.0-dev"
 }
