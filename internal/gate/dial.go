@@ -82,7 +82,7 @@ func expired(deadline time.Time) bool {
 	return now.After(deadline) || now.Round(0).After(deadline.Round(0))
 }
 
-func connect(ctx context.Context, u weburl.URL, network profile.Network, g guard) (*connection, error) {
+func connect(ctx context.Context, resolver *net.Resolver, u weburl.URL, network profile.Network, g guard) (*connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTime)
 	defer cancel()
 	c := &connection{origin: u.Origin(), guard: g}
@@ -106,14 +106,14 @@ func connect(ctx context.Context, u weburl.URL, network profile.Network, g guard
 		proxy, err := proxyURL(network)
 		if err == nil {
 			transport.Proxy, transport.OnProxyConnectResponse = http.ProxyURL(proxy), tunnelRefusal
-			c.public, err = checkName(ctx, u.Hostname(), g)
+			c.public, err = checkName(ctx, resolver, u.Hostname(), g)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	transport.DialContext = func(ctx context.Context, _, address string) (net.Conn, error) {
-		conn, err := dial(ctx, address, sourcesFor(u.Host(), network.SourceAddresses), control)
+		conn, err := dial(ctx, net.Dialer{Resolver: resolver, ControlContext: control}, address, sourcesFor(u.Host(), network.SourceAddresses))
 		if err != nil {
 			return nil, err
 		}
@@ -131,8 +131,8 @@ func connect(ctx context.Context, u weburl.URL, network profile.Network, g guard
 	return c, nil
 }
 
-func checkName(ctx context.Context, name string, g guard) (public bool, err error) {
-	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", name)
+func checkName(ctx context.Context, resolver *net.Resolver, name string, g guard) (public bool, err error) {
+	addresses, err := resolver.LookupNetIP(ctx, "ip", name)
 	for _, address := range addresses {
 		if err == nil {
 			err, public = g.check(address), public || isPublic(address)
@@ -152,8 +152,8 @@ func sourcesFor(host string, pinned []netip.Addr) (sources []netip.Addr) {
 	return sources
 }
 
-func dial(ctx context.Context, address string, sources []netip.Addr, control func(context.Context, string, string, syscall.RawConn) error) (net.Conn, error) {
-	dialer := net.Dialer{ControlContext: control, KeepAlive: -1}
+func dial(ctx context.Context, dialer net.Dialer, address string, sources []netip.Addr) (net.Conn, error) {
+	dialer.KeepAlive = -1
 	if len(sources) == 0 {
 		return dialer.DialContext(ctx, "tcp", address)
 	}

@@ -43,7 +43,7 @@ func TestPrivateAddressesAreRefusedHoweverTheyAreSpelled(t *testing.T) {
 	for _, name := range []string{"127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"} {
 		u := weburl.MustParse(strings.Replace(site.Origin, site.Host, name, 1))
 		for _, network := range []profile.Network{{}, {Proxy: site.Origin}} {
-			_, err := connect(t.Context(), u, network, guard{allowPublic: true})
+			_, err := connect(t.Context(), nil, u, network, guard{allowPublic: true})
 			refused, ok := errors.AsType[*refusal](err)
 			require.True(t, ok, "%s: %v", name, err)
 			require.Equal(t, reason.PrivateAddress, refused.reason)
@@ -55,7 +55,7 @@ func TestPrivateAddressesAreRefusedHoweverTheyAreSpelled(t *testing.T) {
 func TestNothingIsWrittenOnceTheLeaseHasRunOut(t *testing.T) {
 	site := testsite.New(t)
 	site.Serve("/", "")
-	session := &sender{profile: new(profile.Default())}
+	session := &sender{gate: &Gate{}, profile: new(profile.Default())}
 	defer session.hangUp()
 	request := outgoing{Request: politeness.Request{URL: weburl.MustParse(site.URL("/"))}, allowPrivate: true}
 	send := func(left time.Duration) error {
@@ -96,6 +96,6 @@ func TestWithoutItsKeyASigningBotSendsNothing(t *testing.T) {
 func TestASourceAddressOfAnotherFamilyIsNoLicenceToUseAnyOther(t *testing.T) {
 	site := testsite.New(t)
 	network := profile.Network{SourceAddresses: []netip.Addr{netip.IPv6Loopback()}}
-	_, err := connect(t.Context(), weburl.MustParse(site.URL("/")), network, guard{allowPrivate: true})
+	_, err := connect(t.Context(), nil, weburl.MustParse(site.URL("/")), network, guard{allowPrivate: true})
 	require.ErrorContains(t, err, "no suitable address")
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"runtime"
 	"sync"
 	"time"
@@ -30,6 +31,8 @@ type Gate struct {
 	parsing chan struct{}
 	// Count is told the outcome of each request and each skipped URL.
 	Count func(requested bool, outcome reason.Reason)
+	// Resolver looks sites' names up; nil is the system's.
+	Resolver *net.Resolver
 
 	mu       sync.Mutex
 	signing  profile.Signing

@@ -41,7 +41,7 @@ func checkProxy(ctx context.Context, network profile.Network) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, proxyCheckTime)
 	defer cancel()
-	conn, err := dial(ctx, proxy.Host, sourcesFor("", network.SourceAddresses), nil)
+	conn, err := dial(ctx, net.Dialer{}, proxy.Host, sourcesFor("", network.SourceAddresses))
 	if err != nil {
 		return fmt.Errorf("network.proxy cannot be reached: %w", err)
 	}

@@ -93,7 +93,7 @@ func (s *sender) connect(ctx context.Context, request outgoing) (err error) {
 		return nil
 	}
 	s.hangUp()
-	s.conn, err = connect(ctx, request.URL, s.profile.Network, g)
+	s.conn, err = connect(ctx, s.gate.Resolver, request.URL, s.profile.Network, g)
 	return err
 }
 
