@@ -75,9 +75,13 @@ func (c *extractCommand) each(p *profile.Profile, u weburl.URL, print func(facts
 		if len(content.Notes.Dropped) > 0 {
 			say("%s: the profile's filter dropped %s", file, byCount(content.Notes.Dropped))
 		}
-		if len(content.Records) == 0 {
+		switch {
+		case c.Offers && len(content.Offers) > 0:
+		case len(content.Records) == 0 && len(content.Offers) > 0:
+			say("%s: no records, but its text gives %s: see --offers", file, count(len(content.Offers), "offer"))
+		case len(content.Records) == 0:
 			say("%s: no records", file)
-		} else if c.Offers && len(content.Offers) == 0 {
+		case c.Offers:
 			say("%s: no offers in %s", file, count(len(content.Records), "record"))
 		}
 		if err := print(content, settings); err != nil {

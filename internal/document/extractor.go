@@ -26,6 +26,7 @@ type Extractor struct {
 	site      profile.Site
 	filter    extract.Filter
 	rulePages []weburl.Patterns
+	textPages textPages
 }
 
 // NewExtractor returns the extractor for a site, which may be the empty one.
@@ -34,12 +35,13 @@ func NewExtractor(p *profile.Profile, site profile.Site) *Extractor {
 	if len(site.Types) > 0 {
 		e.filter.Types = site.Types
 	}
+	e.textPages = newTextPages(site, e.filter.Types, p.Collect.OffersOnly)
 	e.MaxJump, e.MaxAge, e.Rules = float64(p.Offers.MaxJumpPercent)/100, p.Offers.MaxAge.Std(), map[string]string{}
 	for _, rule := range site.Rules {
 		pages, _ := weburl.CompilePatterns(rule.Pages) // checked with the profile
 		e.rulePages, e.Rules[rule.Name] = append(e.rulePages, pages), RuleFingerprint(site, rule)
 	}
-	settings, _ := json.Marshal([]any{e.filter, site.Rules, site.Interface, site.Provider, site.AcceptLanguage, p.Bot.Token, p.Bot.Purposes})
+	settings, _ := json.Marshal([]any{e.filter, site.Rules, site.PricePages, site.Interface, site.Provider, site.AcceptLanguage, p.Bot.Token, p.Bot.Purposes})
 	e.Extractor = facts.Extractor{
 		Fingerprint: digest.Of(strconv.Itoa(extract.Version), string(settings)), Site: digest.Of(site.Name),
 		KeepsPersonal: !e.filter.DropPersonal, KeepsAll: !p.Collect.OffersOnly,

@@ -10,17 +10,24 @@ import (
 	"github.com/galateo-crawler/galateo/internal/header"
 	"github.com/galateo-crawler/galateo/internal/mapping"
 	"github.com/galateo-crawler/galateo/internal/reservation"
+	"github.com/galateo-crawler/galateo/internal/visible"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
-// readHTML reads a page's markup, and applies the site's rules.
+// readHTML reads a page's markup, applies the site's rules, and reads its text for prices.
 func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 	body, err := c.Body.Bytes(MaxPageSize)
 	if err != nil {
 		return err
 	}
 	contentType := c.Header.Get("Content-Type")
-	page := extract.HTML(body, extract.Options{URL: c.URL.String(), ContentType: contentType, Links: c.Links})
+	options := extract.Options{URL: c.URL.String(), ContentType: contentType, Links: c.Links}
+	var text *visible.Reader
+	if e.textPages.has(c) {
+		text = visible.NewReader()
+		options.Watcher = text
+	}
+	page := extract.HTML(body, options)
 	for _, meta := range page.Metas {
 		x.Metas = append(x.Metas, reservation.Meta(meta))
 	}
@@ -50,7 +57,7 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 			x.Expected = append(x.Expected, rule.Name)
 		}
 	}
-	return nil
+	return e.readText(c, body, text, &x.Content)
 }
 
 // rulesFor returns the rules that run on a page, and the names of those that are

@@ -4,9 +4,9 @@ package extract
 
 import "github.com/galateo-crawler/galateo/internal/extract/skim"
 
-// Version is raised whenever the same bytes give other records, so that stored
+// Version is raised whenever the same bytes give other records or offers, so that stored
 // pages are read in full once more.
-const Version = 1
+const Version = 2
 
 // Syntax names the notation that a record was read from.
 type Syntax string

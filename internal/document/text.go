@@ -1,0 +1,79 @@
+package document
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
+	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/pageprice"
+	"github.com/galateo-crawler/galateo/internal/product"
+	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/visible"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+)
+
+var errText = errors.New("the page's text is malformed in a way that its reader does not expect")
+
+// textPages says which of a site's pages give offers from their text.
+type textPages struct {
+	keepsOffers bool
+	seeds       map[string]bool // by frontier.Key
+	patterns    weburl.Patterns
+}
+
+func newTextPages(site profile.Site, types []string, offersOnly bool) textPages {
+	t := textPages{keepsOffers: offersOnly || len(types) == 0 || slices.ContainsFunc(types, isSold), seeds: map[string]bool{}}
+	t.patterns, _ = weburl.CompilePatterns(site.PricePages) // checked with the profile
+	for _, seed := range site.SeedURLs() {
+		t.seeds[frontier.Key(seed)] = true
+	}
+	return t
+}
+
+func isSold(typ string) bool {
+	return slices.ContainsFunc([]string{"Offer", "Product", "Service"}, func(sold string) bool {
+		return extract.IsA(sold, typ) || extract.IsA(typ, sold)
+	})
+}
+
+// has counts a site's seeds however a crawl comes to them. A page that leaves its
+// markup to an alternate would only repeat that one's offers.
+func (t textPages) has(c Capture) bool {
+	if !t.keepsOffers || c.WithoutMarkup {
+		return false
+	}
+	_, named := t.patterns.Match(c.URL)
+	return c.Seed || named || len(t.seeds) > 0 && t.seeds[frontier.Key(c.URL)]
+}
+
+// readText checks the offers of a page's markup against its text. reader is set,
+// and has followed the pass over the page, if the text may give offers too.
+func (e *Extractor) readText(c Capture, body []byte, reader *visible.Reader, content *facts.Content) (err error) {
+	// A fault in reading one odd page must not end the worker, nor leave prices unchecked.
+	defer func() {
+		if recover() != nil {
+			err = errText
+		}
+	}()
+	ruled := len(content.Matched)+len(content.Expected) > 0
+	switch {
+	case reader != nil && !ruled:
+		content.Offers = pageprice.Read(reader.Page(), c.URL, content.Offers)
+	case !slices.ContainsFunc(content.Offers, product.IsMarkup):
+	case reader != nil:
+		content.Offers = pageprice.Check(reader.Page(), c.URL, content.Offers)
+	default:
+		// Most pages of a crawl have no offers, so a second pass over the few is the cheaper way.
+		content.Offers = pageprice.Check(visible.Read(extract.Decode(body, c.Header.Get("Content-Type"))), c.URL, content.Offers)
+	}
+	for i := range content.Offers {
+		if o := &content.Offers[i]; o.Sources[0].Syntax == extract.Text {
+			o.Provider = cmp.Or(e.site.Provider, o.Provider)
+			content.Found++
+		}
+	}
+	return nil
+}
