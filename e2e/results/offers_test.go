@@ -207,6 +207,7 @@ func TestBrokenRuleIsReportedAndWithdrawsNothing(t *testing.T) {
 		require.Empty(b, b.news())
 
 		b.use(seeded)
+		b.site.put("/", "<p>Its text has no price to read in the rule's place.")
 		b.crawl()
 		b.hasOffers()
 	})

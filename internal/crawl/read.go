@@ -14,7 +14,7 @@ import (
 // read deals with a 200.
 func (v *visit) read(ctx context.Context) {
 	capture := v.capture.Document(v.Item)
-	capture.Links = v.wantsLinks()
+	capture.Links, capture.Seed = v.wantsLinks(), v.Extractor.Seeded
 	x := v.gate.Extract(v.extractor, capture)
 	alternate, sharesWith := v.alternateAmong(ctx, x.Alternates)
 	known := alternate == v.Page.Alternate

@@ -39,6 +39,7 @@ func (r *run) newVisit(stored facts.Visit) *visit {
 	v := &visit{run: r, Visit: stored, site: r.siteOf(stored.Item), owner: r.HostCrawl}
 	v.extractor = r.extractorFor(v.site)
 	v.Visit.Now, v.CrawlKey, v.CrawlStarted, v.Settings = r.session.Now, r.Crawl.Key, r.Crawl.StartedAt, v.extractor.Settings
+	v.Extractor.Seeded = v.Item.Seed && v.Item.Kind == frontier.HTMLPage || v.Page.Extractor.Seeded
 	return v
 }
 

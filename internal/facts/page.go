@@ -60,6 +60,9 @@ type Extractor struct {
 	// Site is the digest of the site entry's name.
 	Site                    string
 	KeepsPersonal, KeepsAll bool
+	// Seeded says that the page has been a seed. Its text is read for prices from
+	// then on, so that those do not go when a later crawl comes by a link.
+	Seeded bool
 }
 
 // keepsLessThan reports whether the other kept things that this one must not.

@@ -13,7 +13,7 @@ import (
 type Pages struct{ *core }
 
 const pageColumns = `key, url, kind, family, parent, crawl_key, depth, outcome, has_data, has_links, etag, last_modified,
-	extractor, site, keeps_personal, keeps_all, reread_at, signals, notes, problem, problem_detail,
+	extractor, site, keeps_personal, keeps_all, seeded, reread_at, signals, notes, problem, problem_detail,
 	alternate, alternate_failed, alternate_shared, moved_to, fetched_at, checked_at, withdrawn_at`
 
 // askPages loads pages with the next flush.
@@ -22,7 +22,7 @@ func askPages(t *tx, each func(facts.Page), condition string, args ...any) {
 		var p facts.Page
 		e := &p.Extractor
 		scan(&p.Key, &p.URL, &p.Kind, &p.Family, &p.Parent, &p.CrawlKey, &p.Depth, &p.Outcome, &p.HasData, &p.HasLinks, &p.ETag, &p.LastModified,
-			&e.Fingerprint, &e.Site, &e.KeepsPersonal, &e.KeepsAll, &p.RereadAt, asJSON{&p.Signals}, asJSON{&p.Notes}, &p.Problem.Kind, &p.Problem.Detail,
+			&e.Fingerprint, &e.Site, &e.KeepsPersonal, &e.KeepsAll, &e.Seeded, &p.RereadAt, asJSON{&p.Signals}, asJSON{&p.Notes}, &p.Problem.Kind, &p.Problem.Detail,
 			&p.Alternate, &p.AlternateFailed, &p.AlternateShared, &p.MovedTo, &p.FetchedAt, &p.CheckedAt, &p.WithdrawnAt)
 		if t.err == nil {
 			each(p)
@@ -47,7 +47,7 @@ func writePage(t *tx, p facts.PageWrite) {
 	}
 	e := p.Extractor
 	row := []any{p.Key, p.URL, p.Kind, p.Family, p.Parent, p.CrawlKey, p.Depth, p.Outcome, p.HasData, p.HasLinks, p.ETag, p.LastModified,
-		e.Fingerprint, e.Site, e.KeepsPersonal, e.KeepsAll, p.RereadAt, asJSON{p.Signals}, asJSON{p.Notes}, p.Problem.Kind, shorten(p.Problem.Detail),
+		e.Fingerprint, e.Site, e.KeepsPersonal, e.KeepsAll, e.Seeded, p.RereadAt, asJSON{p.Signals}, asJSON{p.Notes}, p.Problem.Kind, shorten(p.Problem.Detail),
 		p.Alternate, p.AlternateFailed, p.AlternateShared, p.MovedTo, p.FetchedAt, p.CheckedAt, p.WithdrawnAt, p.URL.Host()}
 	if p.As == facts.Noted {
 		t.exec(notePage, row...)
