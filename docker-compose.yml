@@ -127,6 +127,17 @@ services:
     build: .
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:8081:8081"]
 
+  # A worker with Chromium, which alone takes the pages that are rendered.
+  renderer:
+    <<: *worker
+    image: galateo-renderer:local
+    build: { context: ., target: renderer }
+    init: true
+    tmpfs: [/tmp]
+    mem_limit: 4g
+    # Chromium's sandbox needs user namespaces, which Docker's own filter forbids.
+    security_opt: ["no-new-privileges:true", "seccomp=unconfined"]
+
   # docker compose run --rm starter status
   starter:
     <<: *galateo

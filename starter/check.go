@@ -11,6 +11,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/subresource"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -18,6 +19,7 @@ type checkCommand struct {
 	URL          string `arg:""`
 	Save         string `placeholder:"FILE" help:"Keep the page if it is permitted, for writing rules."`
 	AllowPrivate bool   `help:"Admit a private or loopback address."`
+	Render       bool   `help:"Run the page's scripts in headless Chromium, as render = true does."`
 	FromHere     bool   `help:"Confirm that this machine sends from one of the profile's published addresses."`
 }
 
@@ -56,14 +58,22 @@ func (c *checkCommand) Run(s *session) error {
 	if err := g.Ready(s.ctx, p); err != nil {
 		return err
 	}
+	if c.Render || p.IndexSites().For(u).Render {
+		if _, err := s.openBrowser(); err != nil {
+			return err
+		}
+	}
 	if _, err := s.setUp(p, store.Setup{OnlyFirst: true}); errors.Is(err, store.ErrOtherProfile) {
 		return usageError("%w: run `starter profile apply %s` first, or check without that file", err, s.profileFile)
 	} else if err != nil {
 		return err
 	}
-	checked, err := app.Check(s.ctx, s.store, g, u, c.AllowPrivate)
+	checked, err := app.Check(s.ctx, s.store, g, u, c.AllowPrivate, s.browser)
 	if err == nil {
 		err = printList(s, checkColumns, []app.Checked{checked})
+		var refused subresource.Tally
+		refused.Add(checked.Refused)
+		sayRefused(refused)
 	}
 	if err != nil || c.Save == "" {
 		return err

@@ -29,6 +29,7 @@ type crawlCommand struct {
 	Exclude      []string          `sep:"none" placeholder:"PATTERN" help:"Follow no links that match."`
 	Pace         *profile.Duration `placeholder:"D" help:"The pause between requests. Shorter than the profile's only for private addresses."`
 	AllowPrivate bool              `help:"Admit private and loopback addresses for the seeds' hosts."`
+	Render       bool              `help:"Run the pages' scripts in headless Chromium, with every request at the gate."`
 	Detach       bool              `help:"Leave the crawl to a running worker, and print its ID."`
 	Every        profile.Duration  `placeholder:"D" help:"Repeat the crawl, such as every 24h."`
 }
@@ -58,7 +59,7 @@ func (c *crawlCommand) Validate() error {
 }
 
 func (c *crawlCommand) Run(s *session) error {
-	spec := frontier.Spec{Depth: c.Depth, MaxPages: c.MaxPages, Pace: c.Pace, Include: c.Include, Exclude: c.Exclude, AllowPrivate: c.AllowPrivate}
+	spec := frontier.Spec{Depth: c.Depth, MaxPages: c.MaxPages, Pace: c.Pace, Include: c.Include, Exclude: c.Exclude, AllowPrivate: c.AllowPrivate, Render: c.Render}
 	seedsStored := func() {}
 	if c.Seeds != "" {
 		seedsStored = node.SpareMemory()
@@ -99,6 +100,9 @@ func (c *crawlCommand) Run(s *session) error {
 		if err := gate.New(s.store, s.home.KeyFile).Ready(s.ctx, p); err != nil {
 			return err
 		}
+	}
+	if part.Browser, err = s.browserFor(part, p, spec, workers); err != nil {
+		return err
 	}
 	if part.OneOff {
 		setup.KeepSpecs, setup.Reading = true, spec.Seeds

@@ -12,6 +12,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/home"
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/render"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -23,6 +24,7 @@ type session struct {
 	profileFile string
 	format      output.Format
 	store       *store.Store
+	browser     *render.Pool
 }
 
 func (s *session) open(create bool) (err error) {
@@ -33,6 +35,9 @@ func (s *session) open(create bool) (err error) {
 }
 
 func (s *session) close() {
+	if s.browser != nil {
+		s.browser.Close()
+	}
 	if s.store != nil {
 		s.store.Close()
 	}

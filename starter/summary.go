@@ -37,6 +37,8 @@ func (s *session) summarise(crawl store.Crawl, records int) error {
 	if len(sum.Problems) > 0 {
 		say("Faults in markup, with the number of pages: %s.", byCount(sum.Problems))
 	}
+	sayShells(sum.Shells)
+	sayRefused(sum.Refused)
 	if len(sum.OverBudget) > 0 {
 		say("The page budget (--max-pages) ran out on %s.", some(sum.OverBudget))
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/node"
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/render"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -98,15 +99,21 @@ func (f *flags) run(ctx context.Context) error {
 	if f.LogLevel == slog.LevelDebug {
 		sdkLevel = slog.LevelDebug
 	}
+	browser, err := node.NewBrowsers()
+	if err == nil {
+		defer browser.Close()
+	} else if !errors.Is(err, render.ErrNotInstalled) {
+		logger.Warn("this worker takes no pages to render", "why", err)
+	}
 	n, err := node.Start(ctx, node.Options{
 		Home: h, Store: s, Logger: logger, TemporalLogger: f.logger(sdkLevel),
-		Lasting: true, Slots: f.Slots, Grace: f.Grace, Count: servers.metrics.count,
+		Lasting: true, Slots: f.Slots, Grace: f.Grace, Count: servers.metrics.count, Browser: browser,
 	})
 	if err != nil {
 		return err
 	}
 	servers.node.Store(n)
-	logger.Info("worker started", "version", home.Version(), "store", s.Name(), "embedded_temporal", n.Address(), "temporal_ui", n.UIURL())
+	logger.Info("worker started", "version", home.Version(), "store", s.Name(), "embedded_temporal", n.Address(), "temporal_ui", n.UIURL(), "renders", browser != nil)
 	if err := n.Ready(ctx); err != nil {
 		logger.Warn("not working yet", "why", err)
 	}

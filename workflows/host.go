@@ -49,6 +49,8 @@ type host struct {
 	status         activities.HostStatus
 	optOuts, wakes workflow.ReceiveChannel
 	signalsTaken   int
+	// busyRenders counts the turns in a row that no browser was free for.
+	busyRenders int
 	// news says that the store has changed since the current step was planned.
 	news, interrupted, optedOut bool
 }
@@ -116,14 +118,22 @@ func (h *host) takeTurn(ctx workflow.Context, step crawl.Step) (next crawl.Step,
 	if step.Do == crawl.ReadRobots {
 		activity, summary = a.ReadRobots, "Read robots.txt"
 	}
+	if step.Do == crawl.Render {
+		activity, summary = a.RenderPages, "Render pages"
+	}
 	h.status.Doing = summary
 	turnCtx, cancel := workflow.WithCancel(withActivity(ctx, summary+" for "+step.Crawl, turnTimeout))
 	defer cancel()
+	if step.Do == crawl.Render {
+		turnCtx = h.onRenderQueue(turnCtx)
+	}
 	turn := workflow.ExecuteActivity(turnCtx, activity, h.status.Host)
 	if err := h.await(ctx, turn, func() bool { return h.interrupted }); err != nil || !turn.IsReady() {
 		return step, err
 	}
-	err = turn.Get(ctx, &next)
+	if err = turn.Get(ctx, &next); step.Do == crawl.Render {
+		next, err = h.afterRender(ctx, next, err)
+	}
 	h.status.Requests += next.Requests
 	return next, err
 }

@@ -120,7 +120,7 @@ func TestCheckOfAMovedPageWithdrawsNothing(t *testing.T) {
 		b.crawl()
 		b.site.answer("/", http.StatusMovedPermanently, "Location: /new")
 		b.site.put("/new", markup(plan("M", "20")))
-		probe, err := app.Check(b.Context(), b.store, gate.New(b.store, ""), weburl.MustParse(b.site.URL("/")), true)
+		probe, err := app.Check(b.Context(), b.store, gate.New(b.store, ""), weburl.MustParse(b.site.URL("/")), true, nil)
 		require.NoError(b, err)
 		require.True(b, probe.Allowed)
 		b.hasOffers("M 20.00 verified")

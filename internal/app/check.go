@@ -18,7 +18,9 @@ import (
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/render"
 	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/subresource"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -41,6 +43,8 @@ type Checked struct {
 	Line     int        `json:"line,omitempty"`
 	Status   int        `json:"status,omitempty"`
 	FinalURL weburl.URL `json:"final_url,omitzero"`
+	// Refused is what a rendered page did not get.
+	Refused []subresource.Refusal `json:"refused,omitempty"`
 	// Body is the page, if it is allowed and was read.
 	Body []byte `json:"-"`
 }
@@ -52,21 +56,23 @@ type check struct {
 	session *gate.Session
 	view    gate.View
 	site    profile.Site
+	browser *render.Pool
 	// hosts are those that crawls have stood back from.
 	hosts []string
 }
 
 // Check takes one URL to the gate and, if that lets it pass, requests it, since a
 // page's own reservations show only then. It is paced and logged like any request,
-// and stores no records. Crawls on the host stand back meanwhile.
-func Check(ctx context.Context, s *store.Store, g *gate.Gate, u weburl.URL, allowPrivate bool) (Checked, error) {
+// and stores no records. Crawls on the host stand back meanwhile. With a browser, the
+// page's scripts are run.
+func Check(ctx context.Context, s *store.Store, g *gate.Gate, u weburl.URL, allowPrivate bool, browser *render.Pool) (Checked, error) {
 	p, err := s.Settings.Profile(ctx)
 	if err != nil {
 		return Checked{}, err
 	}
 	since, err := s.Now(ctx)
 	sites := p.IndexSites()
-	c := &check{Checked: Checked{URL: u}, store: s, gate: g, session: g.Session(), site: sites.For(u)}
+	c := &check{Checked: Checked{URL: u}, store: s, gate: g, session: g.Session(), site: sites.For(u), browser: browser}
 	defer c.session.Close()
 	scope := frontier.ScopeFor(p, c.site, frontier.Spec{})
 	c.view = gate.View{
@@ -141,7 +147,17 @@ func (c *check) visit(ctx context.Context, item frontier.Item) (next *frontier.I
 	capture := result.Capture
 	next = c.answer(item, capture)
 	c.note(item.URL, capture.Status, capture.Outcome, capture.Detail)
+	var page subresource.Response
+	if c.browser != nil && c.Body != nil && item.Kind == frontier.HTMLPage && document.IsHTML(capture.Header) && (document.Outcome{Reason: c.Reason}).RunsScripts() {
+		page = subresource.Response{
+			Request: subresource.Request{URL: item.URL, Kind: subresource.Page}, Language: c.site.AcceptLanguage,
+			Outcome: reason.OK, Header: subresource.KeptHeaders(capture.Header), Body: c.Body, CheckedAt: capture.At,
+		}
+	}
 	_, err = c.session.Finish(ctx, capture, func(context.Context) (store.Commit, error) { return store.Commit{Facts: visit.Checked(c.Reason)}, nil })
+	if err == nil && page.Usable() {
+		err = c.render(ctx, visit, page)
+	}
 	return next, err
 }
 

@@ -26,7 +26,7 @@ func (r *rig) check(url string) app.Checked {
 	r.t.Helper()
 	ctx, cancel := context.WithTimeout(r.t.Context(), time.Minute)
 	defer cancel()
-	probe, err := app.Check(ctx, r.store, r.gate, weburl.MustParse(url), true)
+	probe, err := app.Check(ctx, r.store, r.gate, weburl.MustParse(url), true, nil)
 	require.NoError(r.t, err)
 	return probe
 }

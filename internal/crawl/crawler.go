@@ -13,6 +13,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/ledger"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/render"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -34,6 +35,7 @@ const (
 	Idle       Action = "rest"
 	ReadRobots Action = "robots"
 	ReadPages  Action = "pages"
+	Render     Action = "render"
 	Stop       Action = "stop" // the host is opted out
 )
 
@@ -65,10 +67,12 @@ type Turn struct {
 type Crawler struct {
 	store *store.Store
 	gate  *gate.Gate
+	// Browser is needed for turns that Render.
+	Browser *render.Pool
 }
 
 // New returns a crawler.
-func New(s *store.Store, g *gate.Gate) *Crawler { return &Crawler{s, g} }
+func New(s *store.Store, g *gate.Gate) *Crawler { return &Crawler{store: s, gate: g} }
 
 // Plan returns a host's next step, and sends nothing.
 func (c *Crawler) Plan(ctx context.Context, host string) (Step, error) {
@@ -127,6 +131,9 @@ func (c *Crawler) Run(ctx context.Context, turn Turn) (Step, error) {
 				return *r.next, r.endTurn(ctx)
 			}
 		}
+		if errors.Is(err, render.ErrNoStart) {
+			return c.AwaitBrowser(ctx, turn.Host, err.Error())
+		}
 		if errors.Is(err, gate.ErrCannotSend) {
 			cause := store.Decision{Host: turn.Host, Crawl: work.Crawl.ID, Reason: reason.CannotSend, Detail: excerpt.Of(err.Error(), 200)}
 			err = errors.Join(err, c.store.Hosts.WaitForEgress(ctx, cause, politeness.Wait{For: egressWait, Why: "the means to send: " + cause.Detail}))
@@ -138,7 +145,7 @@ func (c *Crawler) Run(ctx context.Context, turn Turn) (Step, error) {
 }
 
 // Drive does a crawl's work in this goroutine, without Temporal, one host at a
-// time. It ends early at a host that is paused.
+// time. It ends early at a host that is paused, or that lacks a browser.
 func (c *Crawler) Drive(ctx context.Context, id string) error {
 	for {
 		hosts, err := c.store.Crawls.OpenHosts(ctx, id)
@@ -146,7 +153,7 @@ func (c *Crawler) Drive(ctx context.Context, id string) error {
 			return err
 		}
 		step := Step{Do: ReadRobots}
-		for step.Do == ReadRobots || step.Do == ReadPages {
+		for step.Do == ReadRobots || step.Do == ReadPages || step.Do == Render && c.Browser != nil {
 			select {
 			case <-time.After(step.Wait):
 			case <-ctx.Done():
@@ -155,7 +162,7 @@ func (c *Crawler) Drive(ctx context.Context, id string) error {
 				return err
 			}
 		}
-		if step.State == politeness.Paused {
+		if step.State == politeness.Paused || step.Do == Render {
 			return nil
 		}
 	}

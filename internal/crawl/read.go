@@ -12,8 +12,9 @@ import (
 )
 
 // read deals with a 200.
-func (v *visit) read(ctx context.Context) {
-	capture := v.capture.Document(v.Item)
+func (v *visit) read(ctx context.Context) { v.readDocument(ctx, v.capture.Document(v.Item)) }
+
+func (v *visit) readDocument(ctx context.Context, capture document.Capture) {
 	capture.Links, capture.Seed = v.wantsLinks(), v.Extractor.Seeded
 	x := v.gate.Extract(v.extractor, capture)
 	alternate, sharesWith := v.alternateAmong(ctx, x.Alternates)

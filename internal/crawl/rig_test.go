@@ -90,7 +90,7 @@ func (r *rig) crawl(seeds ...string) {
 		if len(hosts) == 0 {
 			break
 		}
-		for step := (crawl.Step{Do: crawl.ReadRobots}); step.Do == crawl.ReadRobots || step.Do == crawl.ReadPages; turns++ {
+		for step := (crawl.Step{Do: crawl.ReadRobots}); step.Do == crawl.ReadRobots || step.Do == crawl.ReadPages || step.Do == crawl.Render; turns++ {
 			require.Less(r.t, turns, 300, "the crawl does not end")
 			r.store.Advance(step.Wait)
 			step, err = r.crawler.Run(ctx, crawl.Turn{Host: hosts[0], Do: step.Do})

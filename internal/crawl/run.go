@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/browse"
 	"github.com/galateo-crawler/galateo/internal/digest"
 	"github.com/galateo-crawler/galateo/internal/document"
 	"github.com/galateo-crawler/galateo/internal/facts"
@@ -42,6 +43,10 @@ type run struct {
 	sitemapsQueued, rulesRun map[string]bool
 	announced                map[weburl.URL]bool
 
+	// rendering says that the item at hand is a page whose scripts are run.
+	rendering bool
+	loader    *browse.Loader
+
 	// reordered says that the loaded batch may no longer be what comes next.
 	reordered bool
 	// over ends the run: with the workflow's next step or else to start again from the store.
@@ -69,6 +74,7 @@ func newRun(c *Crawler, session *gate.Session, turn Turn, work store.Work, deadl
 
 // crawl works until the run is over.
 func (r *run) crawl(ctx context.Context) (err error) {
+	defer func() { r.loader.Close() }()
 	for size := smallBatch; err == nil && !r.over; {
 		if r.HostCrawl.Stage == frontier.Fresh {
 			err = r.queuePastPages(ctx, frontier.OwnPagesQueued)

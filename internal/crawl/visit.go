@@ -76,6 +76,9 @@ func (v *visit) request(ctx context.Context) (_ politeness.Refusal, err error) {
 			return politeness.Refusal{Reason: reason.OverBudget, Detail: "no room for a further sitemap's pages"}, err
 		}
 	}
+	if v.rendering = v.renders(); v.rendering {
+		return v.render(ctx)
+	}
 	header := http.Header{}
 	if v.site.AcceptLanguage != "" {
 		header.Set("Accept-Language", v.site.AcceptLanguage)
@@ -105,11 +108,16 @@ func (v *visit) wantsLinks() bool {
 }
 
 func (v *visit) finish(ctx context.Context, capture *gate.Capture) error {
+	return v.conclude(ctx, capture, v.answer)
+}
+
+// conclude has answer decide on a capture, and commits that.
+func (v *visit) conclude(ctx context.Context, capture *gate.Capture, answer func(context.Context)) error {
 	v.capture, v.Visit.Now = capture, capture.At
 	// The answer is stored even if the turn was cancelled meanwhile, so it is read in full too.
 	answering, done := context.WithTimeout(context.WithoutCancel(ctx), politeness.ResponseTime)
 	defer done()
-	v.answer(answering)
+	answer(answering)
 	v.queueSitemaps(&v.decided)
 	var commit store.Commit
 	receipt, err := v.session.Finish(ctx, capture, func(ctx context.Context) (_ store.Commit, err error) {
@@ -121,6 +129,9 @@ func (v *visit) finish(ctx context.Context, capture *gate.Capture) error {
 		if commit.HostCrawl = v.HostCrawl; v.reading != nil {
 			var diff facts.Diff
 			if diff, err = ledger.Decide(ctx, v.store, *v.reading); err == nil {
+				if commit.Sources != nil {
+					commit.Sources.Further = v.Page.HasData && diff.KeepsUnconfirmed()
+				}
 				err = commit.SetFacts(diff, *v.reading)
 			}
 		}

@@ -20,9 +20,11 @@ const (
 
 // stepFor returns the step that a wait makes. Only one that deserves a durable
 // timer has a Wait.
-func stepFor(wait gate.Wait) Step {
+func (r *run) stepFor(wait gate.Wait) Step {
 	step := Step{Do: ReadPages, State: politeness.Crawling}
-	if wait.Robots {
+	if r.rendering {
+		step.Do = Render // it reads the rule files of every host that the page loads from
+	} else if wait.Robots {
 		step.Do = ReadRobots
 	}
 	if wait.Why == "" && wait.For > longPace {
@@ -37,7 +39,7 @@ func stepFor(wait gate.Wait) Step {
 // sit sleeps through an ordinary pause. Whatever is longer, or is not this turn's
 // kind of request, is left to the workflow.
 func (r *run) sit(ctx context.Context, wait gate.Wait) bool {
-	if step := stepFor(wait); step.Wait > 0 || step.Do != r.turn.Do || time.Now().Add(wait.For).After(r.deadline) {
+	if step := r.stepFor(wait); step.Wait > 0 || step.Do != r.turn.Do || time.Now().Add(wait.For).After(r.deadline) {
 		return false
 	}
 	if wait.For > 0 {
@@ -57,7 +59,7 @@ func (r *run) sit(ctx context.Context, wait gate.Wait) bool {
 
 // yield ends the turn, with what the workflow waits for.
 func (r *run) yield(wait gate.Wait) {
-	r.over, r.next = true, new(stepFor(wait))
+	r.over, r.next = true, new(r.stepFor(wait))
 	r.next.Crawl = r.Crawl.ID
 }
 

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/reservation"
+	"github.com/galateo-crawler/galateo/internal/subresource"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -35,6 +37,15 @@ type Capture struct {
 	Links bool
 	// WithoutMarkup leaves a page's markup to its alternate.
 	WithoutMarkup bool
+	// Rendered is set if Body is what the page's scripts made of it.
+	Rendered *Rendered
+}
+
+// Rendered is what a rendered page's DOM does not show.
+type Rendered struct {
+	// Metas are those of the page as it was served. They count even if a script has removed them.
+	Metas   []reservation.Meta
+	Refused []subresource.Refusal
 }
 
 // Body is a response's body, with its content codings undone.
@@ -68,6 +79,12 @@ func Accept(kind frontier.Kind) string {
 	switch kind {
 	case frontier.Sitemap:
 		return "application/xml,text/xml,*/*;q=0.5"
+	case frontier.Script:
+		return "*/*"
+	case frontier.Style:
+		return "text/css,*/*;q=0.1"
+	case frontier.Data:
+		return "application/json,*/*;q=0.8"
 	case frontier.Alternate:
 		return jsonLDType + ",application/json;q=0.9"
 	case frontier.Interface:
@@ -82,6 +99,8 @@ func Limit(item frontier.Item, h http.Header) int {
 	switch typ := MediaType(h); {
 	case item.Kind == frontier.Sitemap || item.Kind == frontier.Interface:
 		return MaxFeedSize
+	case item.Kind == frontier.Script || item.Kind == frontier.Style || item.Kind == frontier.Data:
+		return MaxPageSize
 	case item.Kind == frontier.Alternate || isHTML(typ) || typ == jsonLDType:
 		return MaxPageSize
 	case item.Seed && !strings.HasPrefix(typ, "image/") && !strings.HasPrefix(typ, "video/") && typ != "application/pdf":
@@ -95,6 +114,9 @@ func MediaType(h http.Header) string {
 	typ, _, _ := mime.ParseMediaType(strings.SplitN(h.Get("Content-Type"), ";", 2)[0])
 	return typ
 }
+
+// IsHTML reports whether a response with these headers is read as a page.
+func IsHTML(h http.Header) bool { return isHTML(MediaType(h)) }
 
 func isHTML(typ string) bool {
 	return typ == "" || typ == "text/html" || typ == "application/xhtml+xml"

@@ -58,6 +58,7 @@ func (e *Extractor) Extract(c Capture) (x Extraction) {
 		x.Err = e.readJSONLD(c, &x)
 	default:
 		x.Err = e.readHTML(c, &x)
+		x.noteScripts(c)
 	}
 	return x
 }

@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"slices"
+
 	"github.com/galateo-crawler/galateo/internal/reason"
 )
 
@@ -117,6 +119,11 @@ func DropInterface(keys []string) (d Diff) {
 		d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: key, Reason: reason.Excluded})
 	}
 	return d
+}
+
+// KeepsUnconfirmed reports whether a reading may have left facts in place that it did not confirm.
+func (d Diff) KeepsUnconfirmed() bool {
+	return slices.ContainsFunc(d.Pages, func(p PageWrite) bool { return p.Problem.Kind != "" })
 }
 
 // Add appends another diff that has no edits.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/subresource"
 )
 
 // This file is the table "The life of a fact" in docs/results.md.
@@ -61,7 +62,7 @@ func (r Reading) lacking(f Fact, name string) (Fate, ProblemKind) {
 		return Keep, RuleUnmatched
 	case f.Rule != "" && r.Priceless[name]:
 		return Keep, PriceMissing
-	case r.doubtful() && !overdue:
+	case (r.doubtful() || r.renderedWithout(f)) && !overdue:
 		return Keep, Doubtful
 	case r.Continues:
 		return Keep, "" // it may have shifted to a later page of its interface
@@ -77,6 +78,15 @@ func (r Reading) ruleRemoved(f Fact) bool { return f.Rule != "" && r.Rules[f.Rul
 func (r Reading) doubtful() bool {
 	problems, before := len(r.Notes.Problems), r.Visit.Page
 	return r.Cut || r.Markup && (r.Found == 0 || problems > len(before.Notes.Problems) || problems > 0 && before.Problem.Kind == Doubtful)
+}
+
+// renderedWithout reports whether a rendered page lacked something that it may have
+// had when the fact was last confirmed.
+func (r Reading) renderedWithout(f Fact) bool {
+	if f.Frozen {
+		return subresource.LacksMore(r.Notes.Refused, nil)
+	}
+	return subresource.LacksMore(r.Notes.Refused, r.Visit.Page.Notes.Refused)
 }
 
 // mostAreLost reports whether so many of a page's verified offers went at once

@@ -8,6 +8,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/reservation"
+	"github.com/galateo-crawler/galateo/internal/subresource"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -74,6 +75,10 @@ func (e Extractor) keepsLessThan(other Extractor) bool {
 type Notes struct {
 	Dropped  map[string]int `json:"dropped,omitempty"`
 	Problems []string       `json:"problems,omitempty"`
+	// Shell says that the page's scripts were not run, and that it looks empty for that.
+	Shell bool `json:"shell,omitempty"`
+	// Refused is what a rendered page did not get.
+	Refused []subresource.Refusal `json:"refused,omitempty"`
 }
 
 // Problem is something about a page that needs a person.

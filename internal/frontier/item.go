@@ -22,6 +22,10 @@ const (
 	Sitemap   Kind = "sitemap"
 	Interface Kind = "interface"
 	Alternate Kind = "alternate" // the JSON-LD form of a page
+	// What a rendered page loads is never on the frontier.
+	Script Kind = "script"
+	Style  Kind = "style"
+	Data   Kind = "data"
 )
 
 // Priority orders a host's items; within one, shallow pages come first.

@@ -22,6 +22,21 @@ type Spec struct {
 	Include      []string          `json:"include,omitempty"`
 	Exclude      []string          `json:"exclude,omitempty"`
 	AllowPrivate bool              `json:"allow_private,omitempty"`
+	Render       bool              `json:"render,omitempty"`
+}
+
+// Renders reports whether the crawl may come to a page whose scripts are run.
+func (spec Spec) Renders(p *profile.Profile) bool {
+	if spec.Render || !p.Renders() {
+		return spec.Render
+	}
+	hosts := map[string]bool{}
+	for _, site := range p.Sites {
+		for _, u := range site.SeedURLs() {
+			hosts[u.Host()] = hosts[u.Host()] || site.Render
+		}
+	}
+	return slices.ContainsFunc(spec.Seeds, func(u weburl.URL) bool { return hosts[u.Host()] })
 }
 
 // Plan is a spec laid out by host.

@@ -18,6 +18,8 @@ type Scope struct {
 	Exclude  []string          `json:"exclude,omitempty"`
 	// AllowPrivate is set for the hosts of seeds only.
 	AllowPrivate bool `json:"allow_private,omitempty"`
+	// Render runs every page's scripts, whatever its site's entry says.
+	Render bool `json:"render,omitempty"`
 	// Guest marks a host that the crawl was merely sent to: no links are followed.
 	Guest bool `json:"guest,omitempty"`
 }
@@ -33,6 +35,7 @@ func ScopeFor(p *profile.Profile, site profile.Site, spec Spec) Scope {
 		Include:      site.Include,
 		Exclude:      slices.Concat(site.Exclude, spec.Exclude),
 		AllowPrivate: spec.AllowPrivate,
+		Render:       spec.Render,
 	}
 	if site.Pace != nil && *site.Pace > *scope.Pace {
 		scope.Pace = site.Pace

@@ -22,12 +22,16 @@ const (
 // Finish puts a capture on record, frees its host, and commits with it what decide
 // returns. decide is called again if the store was down, if the facts that it
 // loaded have changed, or, with Unstorable set, if the store refuses the commit.
+// A capture without a Lease stands for an answer that is on record already.
 func (s *Session) Finish(ctx context.Context, capture *Capture, decide func(context.Context) (store.Commit, error)) (store.Receipt, error) {
 	capture.Release()
 	// An answer is recorded even when the asker has been cancelled.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), politeness.ResponseTime)
 	defer cancel()
-	host, giveUp := capture.Lease.Leased(), time.Now().Add(finishTime)
+	host, giveUp := s.Host, time.Now().Add(finishTime)
+	if capture.Lease != nil {
+		host = capture.Lease.Leased()
+	}
 	for outdated := 0; ; {
 		commit, err := decide(ctx)
 		var receipt store.Receipt
@@ -50,8 +54,10 @@ func (s *Session) Finish(ctx context.Context, capture *Capture, decide func(cont
 }
 
 func (s *Session) finished(capture *Capture, receipt store.Receipt) store.Receipt {
-	s.gate.Count(!capture.Unsent, capture.Outcome)
-	s.Requests++
+	if capture.Lease != nil {
+		s.gate.Count(!capture.Unsent, capture.Outcome)
+		s.Requests++
+	}
 	if receipt.Host.Name != s.Host.Name {
 		receipt.Stale = true // a rule file's hop abroad may have changed this host's Crawl-delay
 		return receipt

@@ -86,6 +86,15 @@ func (g *Gate) Extract(extractor *document.Extractor, capture document.Capture) 
 	return x
 }
 
+// Decode returns a capture's body, which is good until the capture is finished.
+func (g *Gate) Decode(capture *Capture, limit int) (body []byte, err error) {
+	err = g.parse(func() error {
+		body, err = capture.Bytes(limit)
+		return err
+	})
+	return body, err
+}
+
 // parse runs fn when a processor is free, and turns a panic into an error: no page
 // may bring the worker down, or fail its activity for ever.
 func (g *Gate) parse(fn func() error) (err error) {

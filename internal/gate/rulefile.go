@@ -171,10 +171,7 @@ func (s *Session) ruleFileAfter(file politeness.RuleFile, capture *Capture) *pol
 }
 
 func (s *Session) ruleFileBody(kind frontier.Kind, capture *Capture) (body []byte, err error) {
-	err = s.gate.parse(func() error {
-		body, err = capture.Bytes(robots.MaxSize)
-		return err
-	})
+	body, err = s.gate.Decode(capture, robots.MaxSize)
 	tooLarge := errors.Is(err, document.ErrTooLarge)
 	switch {
 	case kind == frontier.Robots && tooLarge && len(body) > robots.MaxSize:

@@ -87,13 +87,8 @@ func (s *Session) now() time.Time { return s.Now.Add(time.Since(s.readAt)) }
 // needed. header holds what negotiates or revalidates the content. Its errors are
 // the store's or ErrCannotSend: nothing that a site sends causes one.
 func (s *Session) Do(ctx context.Context, item frontier.Item, header http.Header) (Result, error) {
-	if refusal := s.barred(item.URL); refusal.Reason != "" {
-		return Result{Refusal: refusal}, nil
-	}
-	for _, kind := range []frontier.Kind{frontier.Robots, frontier.TDMRep} {
-		if result, err := s.obey(ctx, item.URL, kind); result.isSet() || err != nil {
-			return result, err
-		}
+	if result, err := s.Permit(ctx, item.URL); result.isSet() || err != nil {
+		return result, err
 	}
 	header.Set("Accept", document.Accept(item.Kind))
 	result, err := s.send(ctx, item, header)
@@ -101,6 +96,19 @@ func (s *Session) Do(ctx context.Context, item frontier.Item, header http.Header
 		c.Outcome, c.Detail = reason.HTTPError, "only 200 delivers a page"
 	}
 	return result, err
+}
+
+// Permit is Do without the request, for a URL whose answer is at hand. An empty result lets it pass.
+func (s *Session) Permit(ctx context.Context, u weburl.URL) (Result, error) {
+	if refusal := s.barred(u); refusal.Reason != "" {
+		return Result{Refusal: refusal}, nil
+	}
+	for _, kind := range []frontier.Kind{frontier.Robots, frontier.TDMRep} {
+		if result, err := s.obey(ctx, u, kind); result.isSet() || err != nil {
+			return result, err
+		}
+	}
+	return Result{}, nil
 }
 
 // Refusal says why Do would refuse a URL, as far as that is known without asking

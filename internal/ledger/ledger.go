@@ -6,6 +6,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/politeness"
@@ -84,8 +85,16 @@ func applyRuleFiles(ctx context.Context, s *store.Store, host string) (hosts []s
 }
 
 // hide hides each page for which judge gives a reason, or for whose parent it does:
-// an interface's start that only redirects is no page.
+// an interface's start that only redirects is no page. The same goes for the data that
+// a rendered page was built from, and what is cached of such URLs is erased.
 func hide(ctx context.Context, s *store.Store, host string, onlyAbroad bool, judge func(weburl.URL) reason.Reason) (hosts []string, err error) {
+	cached, err := s.Responses.URLs(ctx, host)
+	if err == nil {
+		err = s.Responses.Erase(ctx, slices.DeleteFunc(cached, func(u weburl.URL) bool { return judge(u) == "" })...)
+	}
+	if err != nil {
+		return nil, err
+	}
 	pages, err := s.Withdrawals.Addresses(ctx, host, onlyAbroad)
 	keys := map[reason.Reason][]string{}
 	for _, page := range pages {

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/home"
 	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/render"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/workflows"
 )
@@ -44,6 +46,8 @@ type Options struct {
 	// OneOff marks a starter that is there for one crawl, and runs no schedules.
 	OneOff bool
 	Slots  int
+	// Browser, if set, makes the process take pages to render.
+	Browser *render.Pool
 	// Grace is how long requests in flight get to finish when stopping.
 	Grace time.Duration
 	Count func(requested bool, outcome reason.Reason)
@@ -200,11 +204,21 @@ func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, starte
 		}
 		alive, stop := context.WithCancel(context.WithoutCancel(ctx))
 		defer stop()
-		w := n.newWorker(alive, r.client)
+		w, a := n.newWorker(alive, r.client)
 		if err := w.Start(); err != nil {
 			return fmt.Errorf("start the Temporal worker: %w", err)
 		}
-		defer w.Stop()
+		stopRenderer, err := n.startRenderer(r.client, a)
+		if err != nil {
+			w.Stop()
+			return err
+		}
+		defer func() { // together, so that they share the time of grace
+			var stops sync.WaitGroup
+			stops.Go(stopRenderer)
+			w.Stop()
+			stops.Wait()
+		}()
 		defer r.letHostsRest(alive)
 	}
 	if err := r.announce(ctx); err != nil {
@@ -216,7 +230,7 @@ func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, starte
 	return r.run(ctx, orphans)
 }
 
-func (n *Node) newWorker(ctx context.Context, c client.Client) worker.Worker {
+func (n *Node) newWorker(ctx context.Context, c client.Client) (worker.Worker, *activities.Activities) {
 	if n.Count != nil {
 		n.gate.Count = n.Count
 	}
@@ -230,8 +244,10 @@ func (n *Node) newWorker(ctx context.Context, c client.Client) worker.Worker {
 		WorkerStopTimeout:                  n.Grace,
 	})
 	workflows.Register(w)
-	a := activities.New(ctx, n.Store, crawl.New(n.Store, n.gate), c)
+	crawler := crawl.New(n.Store, n.gate)
+	crawler.Browser = n.Browser
+	a := activities.New(ctx, n.Store, crawler, c)
 	a.LeaveSchedules = n.OneOff
 	w.RegisterActivity(a)
-	return w
+	return w, a
 }

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/mapping"
@@ -23,6 +24,9 @@ type Site struct {
 	AcceptLanguage string    `toml:"accept_language,omitempty"`
 	Provider       string    `toml:"provider,omitempty"`
 	Every          Duration  `toml:"every,omitempty"`
+	// Render runs the pages' scripts, which may load from RenderHosts besides the page's own.
+	Render      bool     `toml:"render,omitempty"`
+	RenderHosts []string `toml:"render_hosts,omitempty"`
 	// Dismiss lists patterns of announced interfaces that the operator has
 	// looked at and does not want.
 	Dismiss   []string           `toml:"dismiss,omitempty"`
@@ -66,6 +70,20 @@ func (s Site) URLs() []weburl.URL {
 		return append(s.SeedURLs(), u)
 	}
 	return s.SeedURLs()
+}
+
+// OtherHosts returns the site's render_hosts as hosts, which validation has checked.
+func (s Site) OtherHosts() []string {
+	hosts := make([]string, len(s.RenderHosts))
+	for i, name := range s.RenderHosts {
+		hosts[i], _ = weburl.ParseHost(name)
+	}
+	return hosts
+}
+
+// Renders reports whether any site's scripts are run.
+func (p Profile) Renders() bool {
+	return slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Render })
 }
 
 // Site returns the entry with that name, or an empty one.

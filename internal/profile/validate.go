@@ -160,6 +160,11 @@ func (s Site) validate(c *checker, key string) {
 	c.patterns(key+".exclude", s.Exclude)
 	c.patterns(key+".price_pages", s.PricePages)
 	c.patterns(key+".dismiss", s.Dismiss)
+	c.need(key+".render", !s.Render || len(s.Seeds) > 0 && s.Interface == nil, "is for pages, and a site's interface is read in their place")
+	for _, name := range s.RenderHosts {
+		_, err := weburl.ParseHost(name)
+		c.need(key+".render_hosts", err == nil && !strings.ContainsAny(name, "/*"), "%q is no host: name each in full, as in cdn.example.ch", weburl.Redact(name))
+	}
 	c.need(key+".depth", s.Depth == nil || *s.Depth >= 0, "must not be negative")
 	c.need(key+".max_pages", s.MaxPages == nil || *s.MaxPages >= 0, "must not be negative")
 	c.need(key+".pace", s.Pace == nil || s.Pace.Std() <= MaxPace, "must be at most 1h")

@@ -70,6 +70,7 @@ const (
 	RenderDialog   Reason = "render_dialog"
 	RenderLeft     Reason = "render_left"
 	RenderCrashed  Reason = "render_crashed"
+	NoBrowser      Reason = "no_browser"
 )
 
 // What an operator did to a host's data.
@@ -126,6 +127,7 @@ var explanations = map[Reason]string{
 	RenderDialog:      "the page's scripts opened a dialog",
 	RenderLeft:        "the page's scripts left the page",
 	RenderCrashed:     "the browser died",
+	NoBrowser:         "no worker with Chromium took the page",
 	Forgotten:         "an operator had the host's data erased",
 	Dismissed:         "an operator has seen which offers the host lost",
 }

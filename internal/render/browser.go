@@ -21,6 +21,9 @@ const ProgramVariable = "GALATEO_CHROMIUM"
 // ErrNotInstalled says that no program is named and none of the usual ones is there.
 var ErrNotInstalled = errors.New("rendering needs Chromium: install it, or name the program in " + ProgramVariable)
 
+// ErrNoStart says that the program did not come up as a browser.
+var ErrNoStart = errors.New("Chromium does not start") //nolint:staticcheck // a name
+
 // FindProgram returns the path of Chromium.
 func FindProgram() (string, error) {
 	if named := os.Getenv(ProgramVariable); named != "" {
@@ -85,6 +88,9 @@ func launch(ctx context.Context, program string, extra ...chromedp.ExecAllocator
 	defer context.AfterFunc(ctx, kill)()
 	if _, err := chromedp.Targets(root); err != nil {
 		kill()
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return nil, ctx.Err()
+		}
 		return nil, startError(program, errors.Join(ctx.Err(), err))
 	}
 	return &browser{ctx: root, close: kill}, nil
@@ -117,11 +123,11 @@ func startError(program string, err error) error {
 	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
 	for _, line := range lines {
 		if lower := strings.ToLower(line); strings.Contains(lower, "sandbox") || strings.Contains(lower, "namespace") {
-			return fmt.Errorf("%s cannot start its sandbox, and is not run without: allow unprivileged user namespaces, "+
-				"or install Chromium's setuid sandbox (it said: %.*q)", program, longest, line)
+			return fmt.Errorf("%w with its sandbox, and is not run without: allow unprivileged user namespaces, "+
+				"or install its setuid sandbox (%s said %.*q)", ErrNoStart, program, longest, line)
 		}
 	}
-	return fmt.Errorf("%s did not start: %.*q", program, longest, strings.Join(lines[max(0, len(lines)-3):], " "))
+	return fmt.Errorf("%w: %s said %.*q", ErrNoStart, program, longest, strings.Join(lines[max(0, len(lines)-3):], " "))
 }
 
 // open returns a page in a browser context of its own. A hidden target would

@@ -45,7 +45,7 @@ func TestABadPageGetsANamedRefusalAndTheNextIsRendered(t *testing.T) {
 		require.Nil(t, result.DOM)
 	}
 
-	require.NoError(t, p.Check(t.Context()))
+	require.NoError(t, p.use(t.Context(), func(*browser) bool { return true }))
 	process := chromedp.FromContext(p.idle[0].ctx).Browser.Process()
 	result, err := p.Render(t.Context(), pageOf(`<script src="/a.js"></script>`), func(context.Context, subresource.Request) (Answer, error) {
 		return Answer{Refused: reason.Gone}, process.Kill()
@@ -102,7 +102,7 @@ func TestAProgramThatDoesNotStartSaysWhy(t *testing.T) {
 	require.ErrorContains(t, err, ProgramVariable)
 
 	for output, want := range map[string]string{
-		"FATAL: No usable sandbox!":       "cannot start its sandbox, and is not run without",
+		"FATAL: No usable sandbox!":       "does not start with its sandbox, and is not run without",
 		"libnss3.so is missing$PARK_KEY.": "libnss3.so is missing.",
 	} {
 		require.NoError(t, os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\necho \"%s\" >&2\nexit 1\n", output), 0o755))

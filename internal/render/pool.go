@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,6 +16,7 @@ type Pool struct {
 	program string
 	limits  Limits
 	slots   chan struct{}
+	works   atomic.Bool
 
 	mu     sync.Mutex
 	idle   []*browser
@@ -28,8 +30,14 @@ func NewPool(program string, size int, limits Limits) *Pool {
 	return p
 }
 
-// Check starts a browser, and returns why it would not.
+// Limits returns those that the pool's pages are held to.
+func (p *Pool) Limits() Limits { return p.limits }
+
+// Check returns why a browser would not start, unless the last one did.
 func (p *Pool) Check(ctx context.Context) error {
+	if p.works.Load() {
+		return nil
+	}
 	return p.use(ctx, func(*browser) bool { return true })
 }
 
@@ -64,7 +72,8 @@ func (p *Pool) use(ctx context.Context, work func(*browser) bool) (err error) {
 	}
 	b := p.takeIdle()
 	if b == nil {
-		if b, err = launch(ctx, p.program, noNetwork...); err != nil {
+		b, err = launch(ctx, p.program, noNetwork...)
+		if p.works.Store(err == nil); err != nil {
 			return err
 		}
 	}

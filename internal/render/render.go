@@ -19,6 +19,8 @@ type Page struct {
 	ContentType string
 	Policy      subresource.Policy
 	UserAgent   string
+	// Language is what the page takes for the visitor's, as in Accept-Language.
+	Language string
 	// Clock is the time at which the page's scripts start. With the same clock
 	// a page asks for the same URLs again, since its random numbers repeat too.
 	Clock time.Time
@@ -29,7 +31,8 @@ type Page struct {
 // ends the rendering.
 type Lookup func(context.Context, subresource.Request) (Answer, error)
 
-// Answer is a response or a refusal. The zero Answer says that there is neither yet.
+// Answer is a response, a refusal, or a refusal with the error status that the
+// page is to see. The zero Answer says that there is none yet.
 type Answer struct {
 	Status  int
 	Header  http.Header

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"regexp"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -28,6 +29,9 @@ var (
 	//go:embed observer.js
 	observer string
 )
+
+// weights are the part of Accept-Language that navigator.languages lacks.
+var weights = regexp.MustCompile(`;[^,]*|\s`)
 
 // observerWorld is a JavaScript world that sees the page's DOM, and that the page's scripts cannot reach.
 const observerWorld = "galateo"
@@ -80,7 +84,7 @@ func (t *tab) prepare(ctx context.Context) error {
 		// The driver turns these on. They cost time, and let a page flood this process with events.
 		{network.CommandDisable, nil}, {css.CommandDisable, nil}, {dom.CommandDisable, nil}, {log.CommandDisable, nil},
 		{fetch.CommandEnable, fetch.EnableParams{}},
-		{emulation.CommandSetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: t.page.UserAgent}},
+		{emulation.CommandSetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: t.page.UserAgent, AcceptLanguage: weights.ReplaceAllString(t.page.Language, "")}},
 		{emulation.CommandSetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 1280, Height: 800, DeviceScaleFactor: 1}},
 		{page.CommandAddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 			Source: fmt.Sprintf("(%s)(%d, %d)", prelude, t.page.Clock.Unix()*1000, seed)}},

@@ -97,7 +97,12 @@ func (s *server) answer(ctx context.Context, event *fetch.EventRequestPaused) (b
 	case err != nil:
 		return false, err
 	case answer.Refused != "":
-		s.fail(ctx, event, subresource.NewRefusal(request.URL.String(), request.Kind, answer.Refused))
+		if refusal := subresource.NewRefusal(request.URL.String(), request.Kind, answer.Refused); answer.Status == 0 {
+			s.fail(ctx, event, refusal)
+		} else {
+			s.refuse(refusal)
+			s.fulfil(ctx, event, answer.Status, nil, s.shared(nil))
+		}
 	case answer.Status == 0:
 		return false, nil
 	default:

@@ -27,6 +27,9 @@ type Commit struct {
 	Announced []facts.Announced
 	// RulesRun says, by fingerprint, which of a site's rules have matched.
 	RulesRun map[string]bool
+	// Response goes into the cache of rendered pages, and Sources are those of such a page's facts.
+	Response *SavedResponse
+	Sources  *PageSources
 }
 
 // Receipt is what came of a Commit.
@@ -66,7 +69,7 @@ func (c Commit) hosts() []string {
 	if c.Owner.ID != 0 {
 		hosts = append(hosts, c.Owner.Host)
 	}
-	return hosts
+	return append(hosts, c.Sources.hosts()...)
 }
 
 type committing struct {
@@ -93,6 +96,7 @@ func (w *committing) apply(t *tx) {
 	if r.Now, r.Stale = t.now(), r.Host.Version != w.Host.Version && w.Host.Version != politeness.AnyVersion; w.Lease != nil {
 		r.Stale = !w.Lease.Current(r.Host)
 	}
+	r.Stale = r.Stale || w.Sources.optedOut(t)
 	if r.Outdated = !r.Stale && r.Host.FactsVersion != w.Host.FactsVersion && (len(w.Facts.Edits) > 0 || w.Import != nil); r.Outdated {
 		return
 	}
@@ -123,6 +127,12 @@ func (w *committing) store(t *tx) {
 	r.Withdrawing = applyDiff(t, w.Facts, w.HostCrawl.Crawl, "")
 	if w.Import != nil {
 		w.Import.save(t)
+	}
+	if w.Response != nil {
+		w.Response.save(t)
+	}
+	if w.Sources != nil {
+		w.Sources.save(t)
 	}
 	for _, found := range w.Announced {
 		noteInterface(t, found)

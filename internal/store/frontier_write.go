@@ -163,6 +163,7 @@ func closeHostCrawl(t *tx, h frontier.HostCrawl) {
 		return
 	}
 	t.exec(`UPDATE host_crawls SET done = TRUE WHERE id = ?`, h.ID)
+	t.exec(`DELETE FROM responses WHERE owner = ?`, h.ID)
 	if h.GaveUp == "" && h.Read > 0 {
 		t.exec(`UPDATE hosts SET cooldowns = 0 WHERE host = ? AND cooldowns > 0`, h.Host)
 	}

@@ -50,6 +50,11 @@ type LogEntry struct {
 	EndedAt   time.Time     `json:"ended_at,omitzero"`
 }
 
+// Add puts a decision on record that changes nothing else.
+func (s Log) Add(ctx context.Context, d Decision) error {
+	return s.write(ctx, func(t *tx) { logDecision(t, d) })
+}
+
 // List streams the log, oldest first or newest first.
 func (s Log) List(ctx context.Context, filter Filter, newestFirst bool, yield func(LogEntry) error) error {
 	order := "id"

@@ -6,6 +6,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/subresource"
 )
 
 const (
@@ -33,6 +34,10 @@ func (s *Store) Prune(ctx context.Context) error {
 	if err == nil {
 		// Ids rise with time, so the oldest rows are found without an index.
 		err = s.deleteAll(ctx, `DELETE FROM log WHERE at < ? AND id IN (SELECT id FROM log ORDER BY id`+limit(pruneChunk)+`) RETURNING 1`, cutoff)
+	}
+	if err == nil {
+		err = s.deleteAll(ctx, `DELETE FROM responses WHERE id IN (SELECT id FROM responses WHERE owner = 0 AND checked_at < ?`+limit(pruneChunk)+`) RETURNING 1`,
+			now.Add(-subresource.CacheLife))
 	}
 	if err == nil {
 		err = s.eraseHidden(ctx, now.Add(-facts.HiddenFor))
@@ -64,6 +69,7 @@ func (s *Store) eraseHidden(ctx context.Context, before time.Time) (err error) {
 		`offers WHERE id IN (SELECT id FROM offers` + expired,
 		`records WHERE id IN (SELECT id FROM records` + expired,
 		`page_links WHERE page IN (` + unused + ` AND EXISTS (SELECT 1 FROM page_links WHERE page = p.key)`,
+		`page_sources WHERE page IN (` + unused + ` AND EXISTS (SELECT 1 FROM page_sources WHERE page = p.key)`,
 		`pages WHERE key IN (` + unused,
 	} {
 		if err == nil {
@@ -82,7 +88,10 @@ func (s *Store) dropFrontier(ctx context.Context, crawl string) error {
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, func(t *tx) { t.exec(`DELETE FROM host_crawls WHERE crawl = ?`, crawl) })
+	return s.write(ctx, func(t *tx) {
+		t.exec(`DELETE FROM responses WHERE owner IN (SELECT id FROM host_crawls WHERE crawl = ?)`, crawl)
+		t.exec(`DELETE FROM host_crawls WHERE crawl = ?`, crawl)
+	})
 }
 
 // deleteAll repeats a deletion of up to pruneChunk rows until it falls short.

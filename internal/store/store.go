@@ -43,6 +43,8 @@ type Store struct {
 	Feed        Feed
 	Withdrawals Withdrawals
 	Imports     Imports
+	Responses   Responses
+	Sources     Sources
 }
 
 // core is what the parts share.
@@ -94,6 +96,7 @@ func open(ctx context.Context, db database, name string) (*Store, error) {
 		core: c, Settings: Settings{c}, Workers: Workers{c}, Schedules: Schedules{c}, Crawls: Crawls{c}, Frontier: Frontier{c},
 		Hosts: Hosts{c}, Wakes: Wakes{c}, OptOuts: OptOuts{c}, RuleFiles: RuleFiles{c}, Log: Log{c}, Pages: Pages{c}, Facts: Facts{c},
 		Records: Records{c}, Offers: Offers{c}, Feed: Feed{c}, Withdrawals: Withdrawals{c}, Imports: Imports{c},
+		Responses: Responses{c}, Sources: Sources{c},
 	}, nil
 }
 

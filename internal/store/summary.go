@@ -7,6 +7,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/subresource"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -43,6 +44,9 @@ type Summary struct {
 	// Problems counts the pages that had each.
 	Problems   map[string]int
 	OverBudget []string
+	// Shells are the pages that may need their scripts run, and Refused what rendered ones did not get.
+	Shells  []string
+	Refused subresource.Tally
 }
 
 // Outcome counts the URLs that ended one way.
@@ -70,9 +74,13 @@ func (s Crawls) Summarise(ctx context.Context, crawl Crawl) (sum Summary, err er
 				t.row(`SELECT detail FROM log WHERE host = ? AND at >= ? AND url = ? ORDER BY at DESC, id DESC LIMIT 1`, u.Host(), crawl.StartedAt, u)(&sum.Outcomes[i].Detail)
 			}
 		}
-		for scan := range t.rows(`SELECT f.notes`+items+`f.notes <> ''`, crawl.ID) {
+		for scan := range t.rows(`SELECT f.url, f.notes`+items+`f.notes <> ''`, crawl.ID) {
 			var notes facts.Notes
-			scan(asJSON{&notes})
+			var url string
+			if scan(&url, asJSON{&notes}); notes.Shell {
+				sum.Shells = append(sum.Shells, url)
+			}
+			sum.Refused.Add(notes.Refused)
 			for typ, n := range notes.Dropped {
 				sum.Dropped[typ] += n
 			}

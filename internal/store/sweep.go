@@ -126,6 +126,8 @@ func (sw *sweep) finish(t *tx) {
 	// A page that was stored as withdrawn keeps what its next visit needs.
 	t.exec(`DELETE FROM page_links WHERE page IN (SELECT key FROM pages WHERE key IN (?) AND (withdrawn_at = 0 OR ?))`, sw.pages, sw.erase)
 	if sw.erase {
+		t.exec(`DELETE FROM responses WHERE key IN (SELECT key FROM page_sources WHERE page IN (?))`, sw.pages)
+		t.exec(`DELETE FROM page_sources WHERE page IN (?)`, sw.pages)
 		t.exec(`DELETE FROM pages WHERE key IN (?)`, sw.pages)
 	} else {
 		t.exec(clearPages+`, outcome = ?, withdrawn_at = ? WHERE key IN (?) AND withdrawn_at = 0`, sw.why, t.now(), sw.pages)

@@ -20,7 +20,8 @@ type Address struct {
 }
 
 // Addresses returns a host's pages, unless onlyAbroad is set, and the pages on
-// other hosts that fall with one of them.
+// other hosts that fall with one of them. A rendered page also stands under the URL
+// of each of its sources on the host.
 func (s Withdrawals) Addresses(ctx context.Context, host string, onlyAbroad bool) (list []Address, err error) {
 	err = s.read(ctx, func(t *tx) {
 		ask := func(condition string, args ...any) {
@@ -30,6 +31,9 @@ func (s Withdrawals) Addresses(ctx context.Context, host string, onlyAbroad bool
 					list = append(list, a)
 				}
 			}, `SELECT key, url, parent, withdrawn_at > 0 FROM pages WHERE `+condition, args...)
+		}
+		for _, source := range loadSources(t, `s.host = ?`, host) {
+			list = append(list, Address{Key: source.Page, URL: source.URL, Withdrawn: source.Withdrawn})
 		}
 		if !onlyAbroad {
 			ask(`host = ?`, host)

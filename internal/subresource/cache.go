@@ -12,10 +12,6 @@ import (
 	"github.com/galateo-crawler/galateo/internal/header"
 )
 
-// longestFreshness bounds what a site may claim, so that a reservation which is
-// added to a script's headers is seen in the end.
-const longestFreshness = 30 * 24 * time.Hour
-
 // Caching says how a response may be used after the crawl that fetched it.
 type Caching struct {
 	// FreshUntil is when it needs revalidating. It is zero if every crawl must.
@@ -24,15 +20,15 @@ type Caching struct {
 	NoStore bool
 }
 
-// CachingOf applies RFC 9111 as a private cache does. Data is never fresh,
-// whatever its headers say, since a price may change behind them.
+// CachingOf applies RFC 9111 as a private cache does. Pages and data are never fresh,
+// whatever their headers say, since a price may change behind them.
 func CachingOf(kind Kind, status int, h http.Header, received time.Time) Caching {
 	control := strings.Join(h.Values("Cache-Control"), ",")
 	directives, err := cacheobject.ParseResponseCacheControl(control)
 	if err != nil {
 		return Caching{NoStore: strings.Contains(strings.ToLower(control), "no-store")}
 	}
-	if directives.NoStore || directives.NoCachePresent || kind == Data || strings.Contains(h.Get("Vary"), "*") {
+	if directives.NoStore || directives.NoCachePresent || kind == Data || kind == Page || strings.Contains(h.Get("Vary"), "*") {
 		return Caching{NoStore: directives.NoStore}
 	}
 	response := cacheobject.Object{CacheIsPrivate: true, RespDirectives: directives, NowUTC: received.UTC()}
@@ -49,7 +45,7 @@ func CachingOf(kind Kind, status int, h http.Header, received time.Time) Caching
 	if !until.After(received) {
 		return Caching{}
 	}
-	return Caching{FreshUntil: received.Add(min(until.Sub(received), longestFreshness))}
+	return Caching{FreshUntil: received.Add(min(until.Sub(received), CacheLife))}
 }
 
 // droppedHeaders describe the transfer, set state, or would have the browser act.

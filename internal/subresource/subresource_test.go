@@ -80,7 +80,7 @@ func TestCachingFollowsHTTP(t *testing.T) {
 		{[]string{"Cache-Control: max-age=600"}, fresh(10 * time.Minute)},
 		{[]string{"Cache-Control: private, s-maxage=9000, max-age=600", "Age: 60"}, fresh(9 * time.Minute)},
 		{[]string{"Cache-Control: max-age=600", "Age: 99999999999999"}, Caching{}},
-		{[]string{"Cache-Control: max-age=31536000, immutable"}, fresh(longestFreshness)},
+		{[]string{"Cache-Control: max-age=31536000, immutable"}, fresh(CacheLife)},
 		{[]string{"Cache-Control: max-age=600", "Cache-Control: no-cache"}, Caching{}},
 		{[]string{"Cache-Control: max-age=600", "Vary: *"}, Caching{}},
 		{[]string{"Cache-Control: max-age=600, no-store"}, Caching{NoStore: true}},

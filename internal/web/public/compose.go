@@ -135,6 +135,10 @@ func (c composer) conduct() []block {
 	if c.Conduct.OnThrottle == profile.Retry && c.Conduct.Retries > 0 {
 		throttle = c.say("throttle_retry", c.count("time", int64(c.Conduct.Retries)), c.duration(c.Conduct.MaxWait.Std()), cooldown)
 	}
+	scripts := c.say("scripts_rarely") // --render needs no entry in the profile
+	if c.Renders() {
+		scripts = c.say("scripts")
+	}
 	return []block{{List: []line{
 		c.say("robots"),
 		c.say("pace", c.duration(c.Conduct.PublicPace())),
@@ -143,6 +147,7 @@ func (c composer) conduct() []block {
 		c.say("reservations"),
 		usage,
 		c.say("get_only"),
+		slices.Concat(scripts, text(" "), c.say("scripts_how")),
 		c.say("revisits"),
 		c.say("log", c.duration(c.Log.Retention.Std())),
 	}}}
