@@ -62,14 +62,24 @@ func TestParkTrackerExample(t *testing.T) {
 		e.crawl(1)
 		records := b.run("records")
 		require.ElementsMatch(t, []string{
-			"Seeland Park json-ld", "Riesenrad microdata", "Seeschlange microdata", "Wildbach microdata",
+			"Seeland Park json-ld", "Parc du Seeland json-ld", "Riesenrad microdata", "Seeschlange microdata", "Wildbach microdata",
 			"Adlerflug json Data: Gipfelland", "Gletscherbob json Data: Gipfelland", "Murmeli-Express json Data: Gipfelland",
 		}, fieldsOf(records, "data.name", "source.syntax", "source.credit"))
 		require.NotContains(t, records.stdout.String(), "A visitor")
 		e.hasOffers("", "Day ticket 42.00 CHF")
+		require.Equal(t, []string{"Seeland Park Parc du Seeland Ins"},
+			fieldsOf(b.run("entities", "--type", "AmusementPark"), "data.name", "names.fr", "data.address.addressLocality"))
+		require.Contains(t, b.run("entities", "--format", "csv").stdout.String(), `Seeland Park,"Uferweg 1, 3232 Ins, CH",Uferweg 1,3232,Ins,CH,47.05,7.2,`)
+		require.Contains(t, fieldsOf(b.run("entities"), "data.name", "data.containedInPlace.name"), "Riesenrad Seeland Park")
+		week := fieldsOf(b.run("hours", "--date", "2027-07-05", "--days", "7"), "name", "date", "open", "opens", "closes", "time_zone")
+		require.Len(t, week, 4*7)
+		require.Subset(t, week, []string{
+			"Seeland Park 2027-07-05 false Europe/Zurich", "Seeland Park 2027-07-06 true 10:00 18:00 Europe/Zurich",
+			"Murmeli-Express 2027-07-10 true 10:00 16:00 Europe/Zurich",
+		})
 
 		require.ElementsMatch(t, []string{
-			"changed record Seeland Park", "changed offer Day ticket 42.00 45.00", "added record Aareschlucht-Floss",
+			"changed record Seeland Park", "changed record Parc du Seeland", "changed offer Day ticket 42.00 45.00", "added record Aareschlucht-Floss",
 		}, e.crawl(2))
 		require.Subset(t, b.run("records").column("id"), records.column("id"))
 		b.run("status", "--check")
@@ -80,7 +90,7 @@ func TestParkTrackerExample(t *testing.T) {
 		require.Contains(t, fieldsOf(b.exits(1, "status", "--check"), "kind", "state"), "problem held")
 		b.run("offers", "reject", held.column("id")[0], "--by", "staff")
 		b.run("status", "--check")
-		for _, command := range []string{"records", "changes"} {
+		for _, command := range []string{"records", "changes", "entities"} {
 			require.NotRegexp(t, "Seeschlange|Riesenrad", b.run(command).stdout.String())
 		}
 	})

@@ -223,7 +223,7 @@ func TestTheParkExampleKeepsParksAndRetries(t *testing.T) {
 	site.Serve("/", exampleMarkup)
 	site.Handle("/busy", testsite.Answer(429, "", "Retry-After: 1"))
 	crawl := b.run("crawl", "--allow-private", "--profile", "../examples/parkonaut.toml", site.URL("/"))
-	require.ElementsMatch(t, []string{"Seeland", "Kiosk"}, crawl.column("data.name"))
+	require.ElementsMatch(t, []string{"Seeland", "Kiosk", "19.95"}, fieldsOf(crawl, "data.name", "data.price"))
 	require.Contains(t, crawl.stderr.String(), "Product (1)")
 	require.Equal(t, oneCrawlOf("/", "/busy", "/busy", "/busy", "/busy"), site.Paths())
 	require.Equal(t, "ParkonautBot/1.0 (+https://parkonaut.app/bot)", site.Log()[0].Header.Get("User-Agent"))

@@ -65,7 +65,8 @@ func (c *crawlCommand) Run(s *session) error {
 		seedsStored = node.SpareMemory()
 	}
 	var err error
-	if spec.Seeds, err = c.readSeeds(); err != nil {
+	columns := map[weburl.URL]map[string]string{}
+	if spec.Seeds, err = c.readSeeds(columns); err != nil {
 		return err
 	}
 	p, err := s.profileToRead()
@@ -113,6 +114,9 @@ func (c *crawlCommand) Run(s *session) error {
 	}
 	// A command that is refused changes nothing, so every check comes before this.
 	schedules, err := s.setUp(p, setup)
+	if err == nil {
+		err = s.store.Entities.SaveSeedColumns(s.ctx, columns)
+	}
 	if err != nil {
 		return err
 	}
@@ -129,7 +133,8 @@ func (c *crawlCommand) Run(s *session) error {
 	return errors.Join(n.Stop(), err)
 }
 
-func (c *crawlCommand) readSeeds() (seeds []weburl.URL, err error) {
+// readSeeds puts a seed file's further columns into columns.
+func (c *crawlCommand) readSeeds(columns map[weburl.URL]map[string]string) (seeds []weburl.URL, err error) {
 	for _, text := range c.URLs {
 		u, err := weburl.ParseTyped(text)
 		if err != nil {
@@ -145,7 +150,7 @@ func (c *crawlCommand) readSeeds() (seeds []weburl.URL, err error) {
 		return nil, err
 	}
 	defer file.Close()
-	listed, bad, err := seedfile.Read(file)
+	listed, bad, err := seedfile.ReadColumns(file, func(seed weburl.URL, cells map[string]string) { columns[seed] = cells })
 	for _, line := range bad {
 		say("%s, line %d: %s: %v", c.Seeds, line.Line, line.Text, line.Err)
 	}
@@ -184,7 +189,7 @@ func (c *crawlCommand) schedules(p *profile.Profile, spec frontier.Spec) (list [
 	case c.Every == 0:
 		spec = frontier.Spec{}
 	}
-	for _, site := range p.Sites {
+	for _, site := range p.Routines() {
 		if every := cmp.Or(site.Every, c.Every); every > 0 {
 			list = append(list, store.ScheduleOfSite(site, spec, every.Std()))
 		}

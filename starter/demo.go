@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"go.temporal.io/sdk/client"
 
@@ -60,6 +61,9 @@ func (c *demoCommand) Run(s *session) error {
 		return err
 	}
 	err = c.crawlDays(s, n, sites, &p)
+	if err == nil && c.Example != demo.Prices {
+		err = showParks(s)
+	}
 	if err == nil && c.Serve {
 		err = serveDemo(s, n)
 	}
@@ -100,6 +104,18 @@ func (c *demoCommand) crawlDays(s *session, n *node.Node, sites *demo.Sites, p *
 		}
 	}
 	return nil
+}
+
+// showParks prints to standard error, so that a pipe gets only records and changes.
+func showParks(s *session) error {
+	places := store.EntityFilter{Filter: store.Filter{Types: []string{"Place"}}}
+	entities, week := output.NewPrinter(os.Stderr, output.Table, entityColumns), output.NewPrinter(os.Stderr, output.Table, hoursColumns)
+	say("The parks and rides, as `starter entities` prints them:")
+	if err := errors.Join(s.store.Entities.List(s.ctx, places, entities.Print), entities.Flush()); err != nil {
+		return err
+	}
+	say("Their week, as `starter hours --days 7` prints it:")
+	return errors.Join(s.store.Entities.Hours(s.ctx, places, time.Time{}, 7, week.Print), week.Flush())
 }
 
 func serveDemo(s *session, n *node.Node) error {

@@ -99,8 +99,8 @@ func readSaved(p *profile.Profile, u weburl.URL, file string) (facts.Content, fa
 	if file == "-" {
 		name, _, _ = strings.Cut(u.String(), "?") // standard input has no name of its own
 	}
-	site, extension := p.IndexSites().For(u), strings.ToLower(filepath.Ext(name))
-	if start, _ := site.InterfaceURL(); start != u && fileFormats[extension] == "" {
+	site, extension := p.IndexSites().For(u).On(time.Now()), strings.ToLower(filepath.Ext(name))
+	if start, _ := site.InterfaceURL(); (site.Interface == nil || start.Path() != u.Path()) && fileFormats[extension] == "" {
 		site.Interface = nil
 	} else if site.Interface == nil {
 		site.Interface = &mapping.Interface{URL: u.String(), Format: fileFormats[extension]}

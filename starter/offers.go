@@ -22,13 +22,14 @@ type offersCommand struct {
 
 // Help names the flags of the default subcommand, which the parser's help leaves out.
 func (*offersCommand) Help() string {
-	return "'starter offers' is short for 'starter offers list', which takes --held, --all, --host, --type and --since."
+	return "'starter offers' is short for 'starter offers list', which takes --held, --all, --distinct, --host, --type and --since."
 }
 
 type offersListCommand struct {
 	filterFlags
-	Held bool `xor:"which" help:"Print what is not shown instead: held and stale offers, with the reason."`
-	All  bool `xor:"which" help:"Print verified, held, stale and rejected offers."`
+	Held     bool `xor:"which" help:"Print what is not shown instead: held and stale offers, with the reason."`
+	Distinct bool `help:"Print a plan that several pages or languages of a host show only once."`
+	All      bool `xor:"which" help:"Print verified, held, stale and rejected offers."`
 }
 
 func source(o offer.Offer) offer.Source {
@@ -91,7 +92,11 @@ func (c *offersListCommand) Run(s *session) error {
 	}
 	filter := store.OfferFilter{Filter: c.filter(), Verified: !c.Held, Held: c.Held || c.All, Stale: c.Held || c.All, Rejected: c.All}
 	return s.reading(func() error {
-		return printAll(s, offerColumns, func(yield func(facts.View) error) error { return s.store.Offers.List(s.ctx, filter, yield) })
+		list := s.store.Offers.List
+		if c.Distinct {
+			list = s.store.Entities.DistinctOffers
+		}
+		return printAll(s, offerColumns, func(yield func(facts.View) error) error { return list(s.ctx, filter, yield) })
 	})
 }
 

@@ -42,6 +42,9 @@ func (s *session) summarise(crawl store.Crawl, records int) error {
 	if len(sum.OverBudget) > 0 {
 		say("The page budget (--max-pages) ran out on %s.", some(sum.OverBudget))
 	}
+	if err := s.store.Entities.Refresh(s.ctx); err != nil {
+		return err
+	}
 	attention, err := app.NeedsAttention(s.ctx, s.store, "", crawl.ID)
 	if err != nil {
 		return err
@@ -114,6 +117,12 @@ func findings(a app.Attention) (rows []statusRow) {
 	}
 	if a.StaleOffers > 0 {
 		add(problemRow, "offers", "stale", "%s stale and no longer shown: see `starter offers --held`.", count(a.StaleOffers, "offer"))
+	}
+	for _, unread := range a.UnreadHours[:min(len(a.UnreadHours), mostListed)] {
+		add("hours", unread.Entity, "unread", "%s", describeUnread(unread))
+	}
+	if len(a.UnreadHours) > mostListed {
+		add("hours", "hours", "unread", "More opening hours cannot be read; `starter hours` names them all.")
 	}
 	for _, found := range a.Interfaces[:min(len(a.Interfaces), mostListed)] {
 		add("interface", found.URL.String(), "announced", "%s announces an interface (%s) at %s: map or dismiss it in a [[site]] entry.", found.Host, found.Kind, found.URL)

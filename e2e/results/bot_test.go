@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 
 // bot is a store and a crawler, with one site to begin with.
 type bot struct {
-	*testing.T
+	testing.TB
 	store   *store.Store
 	sql     *sql.DB
 	crawler *crawl.Crawler
@@ -73,8 +73,8 @@ CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE EXCEPTIO
 CREATE CONSTRAINT TRIGGER fail AFTER UPDATE ON hosts INITIALLY DEFERRED
 	FOR EACH ROW WHEN (current_setting('lock_timeout') <> '0') EXECUTE FUNCTION fail()`
 
-func newBot(t *testing.T, driver string) *bot {
-	b, address := &bot{T: t, site: site{testsite.New(t)}}, filepath.Join(t.TempDir(), "store.db")
+func newBot(t testing.TB, driver string) *bot {
+	b, address := &bot{TB: t, site: site{testsite.New(t)}}, filepath.Join(t.TempDir(), "store.db")
 	var err error
 	if driver == "pgx" {
 		address = pgtest.Database(t)
@@ -107,6 +107,14 @@ func (b *bot) use(text string) {
 // crawl crawls the profile's sites a day later. It returns the site's requests,
 // but for the rule files, with the status of each that is not 200.
 func (b *bot) crawl() (requests []string) {
+	b.Helper()
+	requests = b.crawlUnmerged()
+	require.NoError(b, b.store.Entities.Refresh(b.Context()))
+	return requests
+}
+
+// crawlUnmerged leaves the entities as they were.
+func (b *bot) crawlUnmerged() (requests []string) {
 	b.Helper()
 	b.store.Advance(day)
 	order, before := frontier.Spec{AllowPrivate: true}, len(b.site.Log())

@@ -29,6 +29,8 @@ type Attention struct {
 	Importing []string
 	// Interfaces are announced by sites, and neither mapped nor dismissed.
 	Interfaces []facts.Announced
+	// UnreadHours are those of the first hundred entities that have any.
+	UnreadHours []store.UnreadHours
 }
 
 // FailedHost is a host whose last crawl went wrong.
@@ -58,7 +60,7 @@ func NeedsAttention(ctx context.Context, s *store.Store, host, crawl string) (a 
 	// Nothing reads the pages of a site that has left the profile, so they cannot mend.
 	filter := store.AttentionFilter{Host: host, Crawl: crawl, Sites: []string{digest.Of("")}}
 	for _, site := range p.Sites {
-		filter.Sites = append(filter.Sites, digest.Of(site.Name))
+		filter.Sites = append(filter.Sites, site.Marks()...)
 	}
 	stored, err := s.Hosts.Attention(ctx, filter)
 	a = Attention{
@@ -87,6 +89,13 @@ func NeedsAttention(ctx context.Context, s *store.Store, host, crawl string) (a 
 	for _, loss := range stored.LostOffers {
 		a.LostOffers = append(a.LostOffers, Loss{loss.Host, explainLoss(loss.Reason), loss.Offers, loss.URL})
 	}
+	if err != nil {
+		return a, err
+	}
+	err = s.Entities.UnreadHours(ctx, store.EntityFilter{Filter: store.Filter{Host: host, Limit: 100}, Crawl: crawl}, func(unread store.UnreadHours) error {
+		a.UnreadHours = append(a.UnreadHours, unread)
+		return nil
+	})
 	return a, err
 }
 

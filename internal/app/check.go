@@ -72,12 +72,13 @@ func Check(ctx context.Context, s *store.Store, g *gate.Gate, u weburl.URL, allo
 	}
 	since, err := s.Now(ctx)
 	sites := p.IndexSites()
-	c := &check{Checked: Checked{URL: u}, store: s, gate: g, session: g.Session(), site: sites.For(u), browser: browser}
+	c := &check{Checked: Checked{URL: u}, store: s, gate: g, session: g.Session(), site: sites.For(u).On(since), browser: browser}
 	defer c.session.Close()
 	scope := frontier.ScopeFor(p, c.site, frontier.Spec{})
 	c.view = gate.View{
 		Profile: p, Crawl: "check-" + strings.ToLower(rand.Text()[:12]), Check: true, Since: since, Exclude: scope.Filter(p).Exclude, Sit: c.sit,
-		Pace: func(u weburl.URL) time.Duration { return politeness.Pace(p, scope.Pace, c.site, sites.For(u)) },
+		SiteOf: func(frontier.Item) profile.Site { return c.site },
+		Pace:   func(u weburl.URL) time.Duration { return politeness.Pace(p, scope.Pace, c.site, sites.For(u)) },
 	}
 	for item := &(frontier.Item{URL: u, Kind: kindAt(c.site, u), Trail: frontier.Trail{Seed: true}}); item != nil && err == nil; {
 		c.view.AllowPrivate = allowPrivate && item.URL.Host() == u.Host()

@@ -35,7 +35,7 @@ func (v *visit) readDocument(ctx context.Context, capture document.Capture) {
 	case x.Err != nil:
 		v.unread()
 	default:
-		page.RereadAt, page.Notes, page.Alternate = x.RereadAt, x.Notes, alternate
+		page.RereadAt, page.Notes, page.Context, page.Alternate = x.RereadAt, x.Notes, x.Context, alternate
 		page.AlternateFailed, page.AlternateShared = known && v.Page.AlternateFailed, known && v.Page.AlternateShared
 		v.settle(x.Notes)
 		v.note(x)

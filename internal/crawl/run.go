@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/browse"
-	"github.com/galateo-crawler/galateo/internal/digest"
 	"github.com/galateo-crawler/galateo/internal/document"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
@@ -64,9 +63,10 @@ func newRun(c *Crawler, session *gate.Session, turn Turn, work store.Work, deadl
 		sitemapsQueued: map[string]bool{}, rulesRun: map[string]bool{}, announced: map[weburl.URL]bool{},
 	}
 	r.site, _ = p.Site(scope.Site)
+	r.site = r.site.On(work.Crawl.StartedAt)
 	session.Reset(gate.View{
 		Profile: p, Host: work.Host, OptOuts: work.OptOuts, Now: work.Now, Crawl: work.Crawl.ID, Since: work.Crawl.StartedAt,
-		GaveUp: work.HostCrawl.GaveUp, AllowPrivate: scope.AllowPrivate, Exclude: r.filter.Exclude, Sit: r.sit,
+		GaveUp: work.HostCrawl.GaveUp, AllowPrivate: scope.AllowPrivate, Exclude: r.filter.Exclude, Sit: r.sit, SiteOf: r.siteOf,
 		Pace: func(u weburl.URL) time.Duration { return politeness.Pace(p, scope.Pace, r.site, r.index().For(u)) },
 	})
 	return r
@@ -172,8 +172,9 @@ func (r *run) queuePastPages(ctx context.Context, stage frontier.Stage) (err err
 	if r.HostCrawl.Stage = stage; r.follows() || r.site.Interface != nil {
 		pages, err = r.store.Pages.WithData(ctx, r.Host.Name)
 	}
-	if err == nil && stage == frontier.OwnPagesQueued && r.site.Name != "" && r.site.Interface == nil {
-		dropped, err = r.store.Pages.OfInterface(ctx, r.Host.Name, digest.Of(r.site.Name))
+	if err == nil && stage == frontier.OwnPagesQueued && r.site.Name != "" && r.site.Leads() {
+		entry, _ := r.Profile.Site(r.site.Entry())
+		dropped, err = r.store.Pages.OfOtherInterfaces(ctx, entry)
 	}
 	var items []frontier.Item
 	for _, page := range pages {

@@ -42,7 +42,7 @@ func (r *run) siteOf(item frontier.Item) profile.Site {
 	if err != nil || key == frontier.Key(start) {
 		return r.site
 	}
-	return r.siteAt(owner)
+	return r.siteAt(owner).On(r.Crawl.StartedAt)
 }
 
 // hasInterface reports whether an interface is read in place of the item.

@@ -64,7 +64,11 @@ func (v *visit) skip(commit *store.Commit, refusal politeness.Refusal) {
 	commit.Log = append(commit.Log, store.Decision{
 		Host: v.Host.Name, Crawl: v.Crawl.ID, Kind: v.Item.Kind, URL: v.Item.URL.String(), Reason: refusal.Reason, Detail: refusal.Detail,
 	})
-	commit.Facts.Add(v.Skipped(refusal.Reason))
+	if refusal.Reason == reason.NoKey {
+		commit.Facts.Add(v.Unread(refusal.Reason, refusal.Detail))
+	} else {
+		commit.Facts.Add(v.Skipped(refusal.Reason))
+	}
 	v.queueSitemaps(commit)
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/extract"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/reservation"
 	"github.com/galateo-crawler/galateo/internal/subresource"
@@ -33,12 +34,17 @@ type Capture struct {
 	Now  time.Time
 	// Seed says that an operator named the URL.
 	Seed bool
+	// Via holds the digests of the URLs that redirected here.
+	Via []string
 	// Links asks for a page's links.
 	Links bool
 	// WithoutMarkup leaves a page's markup to its alternate.
 	WithoutMarkup bool
 	// Rendered is set if Body is what the page's scripts made of it.
 	Rendered *Rendered
+
+	// markup is set once an HTML page has been read.
+	markup *extract.Page
 }
 
 // Rendered is what a rendered page's DOM does not show.

@@ -37,13 +37,16 @@ func NewExtractor(p *profile.Profile, site profile.Site) *Extractor {
 	}
 	e.textPages = newTextPages(site, e.filter.Types, p.Collect.OffersOnly)
 	e.MaxJump, e.MaxAge, e.Rules = float64(p.Offers.MaxJumpPercent)/100, p.Offers.MaxAge.Std(), map[string]string{}
+	if site.Interface != nil {
+		e.Volatile = site.Interface.Volatile
+	}
 	for _, rule := range site.Rules {
 		pages, _ := weburl.CompilePatterns(rule.Pages) // checked with the profile
 		e.rulePages, e.Rules[rule.Name] = append(e.rulePages, pages), RuleFingerprint(site, rule)
 	}
-	settings, _ := json.Marshal([]any{e.filter, site.Rules, site.PricePages, site.Interface, site.Provider, site.AcceptLanguage, p.Bot.Token, p.Bot.Purposes})
+	settings, _ := json.Marshal([]any{e.filter, site.Rules, site.PricePages, site.Interface, site.Provider, site.AcceptLanguage, site.TimeZone, p.Bot.Token, p.Bot.Purposes})
 	e.Extractor = facts.Extractor{
-		Fingerprint: digest.Of(strconv.Itoa(extract.Version), string(settings)), Site: digest.Of(site.Name),
+		Fingerprint: digest.Of(strconv.Itoa(extract.Version), string(settings)), Site: site.Mark(),
 		KeepsPersonal: !e.filter.DropPersonal, KeepsAll: !p.Collect.OffersOnly,
 	}
 	return e
@@ -69,6 +72,7 @@ func (e *Extractor) keep(c Capture, found []extract.Record, credit string, probl
 	}
 	content.Notes.Dropped = dropped
 	content.Records, err = facts.NewRecords(kept, c.URL.String(), credit)
+	content.Context = e.context(c, kept, content)
 	return content, err
 }
 

@@ -38,7 +38,7 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 	if x.HasLinks = c.Links; c.Links {
 		x.Links, x.BadLinks = frontier.PageLinks(c.URL, page.Base, page.Hrefs)
 	}
-	if c.WithoutMarkup {
+	if c.markup = &page; c.WithoutMarkup {
 		page.Records = nil
 	}
 	rules, meant := e.rulesFor(c.URL)
@@ -57,7 +57,10 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 			x.Expected = append(x.Expected, rule.Name)
 		}
 	}
-	return e.readText(c, body, text, &x.Content)
+	if err = e.readText(c, body, text, &x.Content); x.Context == "" && len(x.Offers) > 0 {
+		x.Context = e.context(c, nil, x.Content)
+	}
+	return err
 }
 
 // rulesFor returns the rules that run on a page, and the names of those that are

@@ -46,3 +46,11 @@ func (a Address) String() string {
 
 // Name returns an item's name.
 func Name(item map[string]any) string { return text(item["name"]) }
+
+// Parent returns the name of the place that an item is in, and its entity if it has one.
+func Parent(item map[string]any) (name, id string) {
+	for _, place := range items(item[parentProperty]) {
+		return Name(place), text(place["entity"])
+	}
+	return text(item[parentProperty]), ""
+}

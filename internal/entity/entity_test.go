@@ -65,24 +65,15 @@ type built struct {
 
 // build returns the entities by name.
 func build(pages ...Page) map[string]built {
-	groups := Group(mentionsOf(pages...))
-	ids, summaries := IDs(groups, nil, noneTaken), map[string]Summary{}
-	for i, group := range groups {
-		for _, m := range group {
-			for _, key := range m.Keys {
-				summaries[key.Hash] = Summarize(ids[i], group)
-			}
-		}
-	}
 	entities := map[string]built{}
-	for i, group := range groups {
-		e := built{Merge(group, func(hash string) (Summary, bool) { s, ok := summaries[hash]; return s, ok }, 2027), ids[i], map[string]any{}, map[string]any{}}
+	for _, b := range Rebuild(mentionsOf(pages...), nil, noneTaken, nil, 2027) {
+		e := built{b.Merged, b.ID, map[string]any{}, map[string]any{}}
 		for _, part := range e.Parts {
 			for property, value := range part.Data {
 				e.data[property], e.sources[property] = value, strings.Fields(part.Record)[0]
 			}
 		}
-		if group[0].Family.listed() {
+		if b.Listed {
 			entities[Name(e.data)] = e
 		}
 	}
@@ -166,7 +157,7 @@ func TestMergeTakesEachPropertyFromItsBestSource(t *testing.T) {
 		assert.Equal(t, want, [2]any{park.data[property], park.sources[property]}, property)
 	}
 	assert.Equal(t, "3232 Ins", AddressOf(park.data).String())
-	assert.Len(t, park.Offers, 1)
+	assert.Len(t, Mentions(home)[0].Offers, 1)
 	assert.Equal(t, "3232 Ins", AddressOf(ride.data).String(), "from another page")
 	assert.Equal(t, "Riesenrad", ride.data["names.de"])
 	assert.Subset(t, ride.data[parentProperty], map[string]any{"entity": park.id, "name": "Seeland"})

@@ -71,6 +71,9 @@ func sorts(item map[string]any) (list []string) {
 	return slices.Compact(list)
 }
 
+// MayMatter reports whether a record, as compact JSON, may mention a thing or be referred to by one.
+func MayMatter(data string) bool { return strings.Contains(data, `"@id":`) || MayMention(data) }
+
 // MayMention reports whether a record, as compact JSON, has an item that
 // Mentions would take. It spares decoding most records of most pages.
 func MayMention(data string) bool {

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
-
-	"github.com/galateo-crawler/galateo/internal/digest"
 )
 
 type scope struct {
@@ -16,6 +13,14 @@ type scope struct {
 
 // traitSet holds the values of each trait.
 type traitSet map[scope]map[string]bool
+
+func (m *Mention) traitSet() traitSet {
+	set := make(traitSet, len(m.Traits))
+	for _, t := range m.Traits {
+		set.add(scope{t.Kind, t.Scope}, t.Value)
+	}
+	return set
+}
 
 func (set traitSet) add(s scope, value string) {
 	if set[s] == nil {
@@ -104,10 +109,7 @@ func Group(mentions []*Mention) (groups [][]*Mention) {
 	clusters := make([]*cluster, len(mentions))
 	bearers, active := map[Key][]*cluster{}, map[Key]bool{}
 	for i, m := range mentions {
-		clusters[i] = &cluster{mentions: []*Mention{m}, traits: traitSet{}}
-		for _, t := range m.Traits {
-			clusters[i].traits.add(scope{t.Kind, t.Scope}, t.Value)
-		}
+		clusters[i] = &cluster{mentions: []*Mention{m}, traits: m.traitSet()}
 		for _, key := range m.Keys {
 			shared := Key{Rule: key.Rule, Hash: key.Hash}
 			if bearers[shared] = append(bearers[shared], clusters[i]); !key.Passive && key.Rule != itself {
@@ -138,79 +140,4 @@ func Group(mentions []*Mention) (groups [][]*Mention) {
 func compareSources(a, b *Mention) int {
 	return cmp.Or(cmp.Compare(a.Standing, b.Standing), cmp.Compare(len(b.Data), len(a.Data)),
 		cmp.Compare(len(a.URL), len(b.URL)), cmp.Compare(a.URL, b.URL), cmp.Compare(a.ID, b.ID))
-}
-
-// IDs returns each group's ID. A group keeps the oldest ID that its mentions had,
-// and of an entity that has split, the part with most of its mentions does. A
-// group that is all new takes over from a mention in gone that had one of its
-// keys. Otherwise the ID derives from its surest key; taken says which are in use.
-func IDs(groups [][]*Mention, gone []*Mention, taken func(ids []string) map[string]bool) []string {
-	type claim struct {
-		group, weight int
-		since         int64
-		id            string
-	}
-	heirlooms := map[string]*Mention{}
-	for _, m := range gone {
-		for _, key := range m.Keys {
-			if !key.Passive && key.Rule != itself {
-				heirlooms[key.Hash] = m
-			}
-		}
-	}
-	var claims []claim
-	for i, group := range groups {
-		own := map[string]claim{}
-		for _, m := range group {
-			if m.Entity != "" {
-				own[m.Entity] = claim{i, own[m.Entity].weight + 1, m.Since, m.Entity}
-			}
-			for _, key := range m.Keys {
-				if former := heirlooms[key.Hash]; former != nil && own[former.Entity].id == "" {
-					own[former.Entity] = claim{i, 0, former.Since, former.Entity}
-				}
-			}
-		}
-		claims = slices.AppendSeq(claims, maps.Values(own))
-	}
-	slices.SortFunc(claims, func(a, b claim) int {
-		return cmp.Or(compareFlags(a.weight == 0, b.weight == 0), cmp.Compare(a.since, b.since), cmp.Compare(b.weight, a.weight),
-			cmp.Compare(a.id, b.id), cmp.Compare(a.group, b.group))
-	})
-	ids, used := make([]string, len(groups)), map[string]bool{}
-	for _, c := range claims {
-		if ids[c.group] == "" && !used[c.id] && c.id != "" {
-			ids[c.group], used[c.id] = c.id, true
-		}
-	}
-	for attempt := 0; slices.Contains(ids, ""); attempt++ {
-		wishes := map[int]string{}
-		for i, group := range groups {
-			if ids[i] == "" {
-				wishes[i] = derivedID(group, attempt)
-			}
-		}
-		inUse := taken(slices.Collect(maps.Values(wishes)))
-		for _, i := range slices.Sorted(maps.Keys(wishes)) {
-			if id := wishes[i]; !inUse[id] && !used[id] {
-				ids[i], used[id] = id, true
-			}
-		}
-	}
-	return ids
-}
-
-func derivedID(group []*Mention, attempt int) string {
-	if attempt > 0 {
-		return digest.Of(group[0].ID, strconv.Itoa(attempt))
-	}
-	surest := group[0].ownKey()
-	for _, m := range group {
-		for _, key := range m.Keys {
-			if !key.Passive && cmp.Or(cmp.Compare(key.Rule, surest.Rule), cmp.Compare(key.Hash, surest.Hash)) < 0 {
-				surest = key
-			}
-		}
-	}
-	return digest.Of(surest.Hash)
 }

@@ -32,7 +32,7 @@ const (
 	byHomeURL
 	byTranslation
 	byName
-	itself // shared with none; what refers to this very mention looks for it
+	itself // merges nothing; what refers to this very mention looks for it
 )
 
 func newKey(rule Rule, family Family, parts ...string) Key {
@@ -41,7 +41,7 @@ func newKey(rule Rule, family Family, parts ...string) Key {
 
 func idKey(family Family, id string) Key { return newKey(byID, family, address(id)) }
 
-func (m *Mention) ownKey() Key { return newKey(itself, m.Family, m.ID) }
+func (m *Mention) ownKey() Key { return newKey(itself, m.Family, m.own) }
 
 var (
 	// globalCode matches what is unique beyond one site: a UUID, a URL, a URN.
@@ -135,11 +135,13 @@ func (r *pageReader) keysOf(m *Mention, shared map[string]bool) (keys []Key) {
 func (r *pageReader) identify() {
 	shared, marks, main, park := r.sharedAddresses(), r.translationMarks(), r.main(), r.onlyPark()
 	for _, m := range r.mentions {
-		m.Keys = append(r.keysOf(m, shared), m.ownKey())
+		if m.Keys = r.keysOf(m, shared); m.linked {
+			m.Keys = append(m.Keys, m.ownKey())
+		}
 		if mark, ok := marks[m]; ok {
 			m.Keys = append(m.Keys, newKey(byTranslation, m.Family, r.Translations, mark))
 		}
-		if key := operatorKey(r.Seed); key != "" && m == main {
+		if key := OperatorKey(r.Seed); key != "" && m == main {
 			m.Keys = append(m.Keys, newKey(byOperator, m.Family, key))
 		}
 		slices.SortFunc(m.Keys, func(a, b Key) int {
@@ -160,19 +162,4 @@ func compareFlags(a, b bool) int {
 		return -1
 	}
 	return 1
-}
-
-// operatorKey returns the operator's own ID among a seed's columns.
-func operatorKey(seed map[string]string) string {
-	for _, heading := range sortedKeys(seed) {
-		if lower := strings.ToLower(heading); lower == "id" || lower == "key" {
-			return seed[heading]
-		}
-	}
-	for _, heading := range sortedKeys(seed) {
-		if lower := strings.ToLower(heading); strings.HasSuffix(lower, "id") && strings.ContainsAny(lower[max(len(lower)-3, 0):], "_- ") {
-			return seed[heading]
-		}
-	}
-	return ""
 }

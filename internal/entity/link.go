@@ -28,6 +28,11 @@ func (m *Mention) setLink(property string, value any, hashes []string) {
 	m.Data[property], m.Links[property] = unwrap(append(list, value)), append(m.Links[property], hashes)
 }
 
+func (m *Mention) linkTo() []string {
+	m.linked = true
+	return []string{m.ownKey().Hash}
+}
+
 // link notes where each of a property's values leads. A thing that is described
 // in place becomes a mention of its own.
 func (r *pageReader) link(m *Mention, property string, value any) {
@@ -38,12 +43,16 @@ func (r *pageReader) link(m *Mention, property string, value any) {
 		} else if !isItem {
 			item = map[string]any{"name": written}
 		}
-		child := r.add(item, Nested)
+		within := m
+		if property == parentProperty { // the park is the same whichever ride names it
+			within = nil
+		}
+		child := r.add(item, Nested, within)
 		if child == nil {
 			m.setLink(property, member, r.hashesOf(m.Family, item))
 			continue
 		}
-		m.setLink(property, stub(item), []string{child.ownKey().Hash})
+		m.setLink(property, stub(item), child.linkTo())
 	}
 }
 
@@ -70,7 +79,7 @@ func (r *pageReader) adoptChildren() {
 				continue
 			}
 			if child := byHash[hashes[0]]; child != nil && child != m && child.Data[parentProperty] == nil {
-				child.setLink(parentProperty, stub(m.Data), []string{m.ownKey().Hash})
+				child.setLink(parentProperty, stub(m.Data), m.linkTo())
 			}
 		}
 	}
@@ -93,12 +102,12 @@ type Summary struct {
 	Data   map[string]any `json:"data"`
 }
 
-// Finder returns the entity that has a key, unless none or several have.
-type Finder func(hash string) (Summary, bool)
+// finder returns the entity that has a key, unless none or several have.
+type finder func(hash string) (Summary, bool)
 
 // resolved returns a property with its references filled in, and the record that
 // this took data from. The members of a list only get their entity's ID.
-func (m *Mention) resolved(property string, find Finder) (value any, via string) {
+func (m *Mention) resolved(property string, find finder) (value any, via string) {
 	list := slices.Clone(values(m.Data[property]))
 	for i, hashes := range m.Links[property] {
 		for _, hash := range hashes {

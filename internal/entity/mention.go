@@ -2,19 +2,25 @@ package entity
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/digest"
 )
 
-// Mention is what one record says of one thing. It is stored as JSON.
+// Mention is what one record says of one thing. Its JSON leaves out where that
+// is, so that the footer of a thousand pages is stored and merged once.
 type Mention struct {
-	ID     string `json:"id"`
-	Record string `json:"record"`
-	URL    string `json:"url"`
+	ID     string   `json:"-"`
+	Record string   `json:"-"`
+	URL    string   `json:"-"`
+	Offers []string `json:"-"`
+
 	Family Family `json:"family"`
-	// Standing says how close to the thing its source is; see Merge.
+	// Standing says how close to the thing its source is; see merge.
 	Standing Standing       `json:"standing,omitempty"`
 	Data     map[string]any `json:"data"`
 	// Names has its name by language, where that is known.
@@ -22,7 +28,6 @@ type Mention struct {
 	Language string            `json:"language,omitempty"`
 	Zone     string            `json:"zone,omitempty"`
 	Seed     map[string]string `json:"seed,omitempty"`
-	Offers   []string          `json:"offers,omitempty"`
 	Keys     []Key             `json:"keys,omitempty"`
 	Traits   []Trait           `json:"traits,omitempty"`
 	// Links has, for each value of a property that refers to another thing, the
@@ -32,6 +37,11 @@ type Mention struct {
 	// Entity is the entity that it has belonged to so far, and Since when that was made.
 	Entity string `json:"-"`
 	Since  int64  `json:"-"`
+
+	// own stands for what names the item, and those that it is nested in.
+	own string
+	// linked says that another mention on its page refers to it by its own key.
+	linked bool
 }
 
 // Standing orders sources, the best first.
@@ -92,7 +102,7 @@ func Mentions(page Page) []*Mention {
 }
 
 func (r *pageReader) search(item map[string]any, standing Standing) {
-	if r.add(item, standing) != nil {
+	if r.add(item, standing, nil) != nil {
 		return
 	}
 	for _, property := range wrappers {
@@ -107,14 +117,18 @@ func (r *pageReader) search(item map[string]any, standing Standing) {
 }
 
 // add makes a mention of an item, if that says enough of a thing to be one.
-func (r *pageReader) add(item map[string]any, standing Standing) *Mention {
+func (r *pageReader) add(item map[string]any, standing Standing, within *Mention) *Mention {
 	family, id := familyOf(item), text(item["@id"])
 	if family == "" || isReference(item) || len(item) == 1 || standing == Nested && item["name"] == nil && family != Detail || family == Detail && id == "" {
 		return nil
 	}
 	m := &Mention{
 		ID: r.record + "." + strconv.Itoa(r.inRecord), Record: r.record, URL: r.URL, Family: family, Standing: standing,
-		Data: make(map[string]any, len(item)), Language: cmp.Or(language(text(item["inLanguage"])), r.Language), Zone: r.Zone, Seed: r.Seed,
+		Data: make(map[string]any, len(item)), Language: cmp.Or(Language(text(item["inLanguage"])), r.Language), Zone: r.Zone, Seed: r.Seed,
+	}
+	written, _ := json.Marshal(stub(item)) // it came from JSON
+	if m.own = digest.Of(r.Host, text(item["sku"]), string(written)); within != nil {
+		m.own = digest.Of(within.own, m.own)
 	}
 	r.mentions, r.inRecord = append(r.mentions, m), r.inRecord+1
 	page, _, _ := strings.Cut(address(cmp.Or(text(item["url"]), id)), "#")
@@ -137,7 +151,7 @@ func (r *pageReader) add(item map[string]any, standing Standing) *Mention {
 		if isReference(m.Data[property]) {
 			m.setLink(property, m.Data[property], []string{idKey(Detail, text(items(m.Data[property])[0]["@id"])).Hash})
 		} else if nested := items(item[property]); len(nested) == 1 {
-			r.add(nested[0], Nested)
+			r.add(nested[0], Nested, m)
 		}
 	}
 	r.name(m)
@@ -147,7 +161,7 @@ func (r *pageReader) add(item map[string]any, standing Standing) *Mention {
 // name keeps each name under its language, and the page's as the plain one.
 func (r *pageReader) name(m *Mention) {
 	for _, name := range texts(m.Data["name"]) {
-		if tag := cmp.Or(language(r.NameLanguages[name]), m.Language); tag != "" && m.Names[tag] == "" {
+		if tag := cmp.Or(Language(r.NameLanguages[name]), m.Language); tag != "" && m.Names[tag] == "" {
 			if m.Names == nil {
 				m.Names = map[string]string{}
 			}

@@ -15,11 +15,10 @@ const NamePrefix = "names."
 // Merged is an entity as it is stored. Each fact is kept under the record that it
 // is from, so that it can go with that record.
 type Merged struct {
-	Types  []string
-	Seed   map[string]string
-	Parts  []Part
-	Offers []string
-	Hours  hours.Schedule
+	Types []string
+	Seed  map[string]string
+	Parts []Part
+	Hours hours.Schedule
 	// HoursRecords has the record for each Source of the rules in Hours.
 	HoursRecords []string
 	// Unread leads from hours that could not be read to their record.
@@ -33,8 +32,8 @@ type Part struct {
 	Data        map[string]any
 }
 
-// Summarize returns what references to a group's entity are filled with.
-func Summarize(id string, group []*Mention) Summary {
+// summarize returns what references to a group's entity are filled with.
+func summarize(id string, group []*Mention) Summary {
 	if group[0].Family == Detail {
 		return Summary{Record: group[0].Record, Data: group[0].Data}
 	}
@@ -48,10 +47,10 @@ func Summarize(id string, group []*Mention) Summary {
 	return summary
 }
 
-// Merge makes an entity of a group. Each property comes from the first mention
+// merge makes an entity of a group. Each property comes from the first mention
 // that has it: an interface, then the thing's own page, then another page, then
 // an item nested in another; among equals the one that says most. year is the present one.
-func Merge(group []*Mention, find Finder, year int) (e Merged) {
+func merge(group []*Mention, find finder, year int) (e Merged) {
 	parts, settled := map[[2]string]map[string]any{}, map[string]bool{}
 	put := func(record, via, property string, value any) {
 		if settled[property] {
@@ -82,7 +81,7 @@ func Merge(group []*Mention, find Finder, year int) (e Merged) {
 		}
 	}
 	for _, m := range group {
-		if e.Offers = append(e.Offers, m.Offers...); e.Seed == nil {
+		if e.Seed == nil {
 			e.Seed = m.Seed
 		}
 	}

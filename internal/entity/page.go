@@ -1,6 +1,6 @@
 // Package entity makes one entry for each park, attraction or product from the
-// records that mention it. Mentions reads a page, Group decides which mentions
-// are of one thing, and Merge makes its entry. It does no I/O.
+// records that mention it. Mentions reads a page, and Rebuild decides which
+// mentions are of one thing and makes its entry. It does no I/O.
 package entity
 
 import (
@@ -26,19 +26,21 @@ type Context struct {
 	// Site and Zone are the name and time zone of the page's entry in the profile.
 	Site string `json:"site,omitempty"`
 	Zone string `json:"zone,omitempty"`
+	// SeedVia is the digest of the seed that redirects here, if one does.
+	SeedVia string `json:"seed_via,omitempty"`
 	// Row holds the for_each values of the interface that the page is part of.
 	Row map[string]string `json:"row,omitempty"`
 }
 
 // ContextOf returns what an HTML page says of its language and translations.
 func ContextOf(pageURL string, page extract.Page) Context {
-	c := Context{Language: language(page.Language)}
+	c := Context{Language: Language(page.Language)}
 	own := address(pageURL)
 	versions := []string{own}
 	for _, link := range page.Links {
-		if language(link.Language) != "" && slices.Contains(link.Rels, "alternate") {
+		if Language(link.Language) != "" && slices.Contains(link.Rels, "alternate") {
 			if versions = append(versions, address(link.Href)); address(link.Href) == own {
-				c.Language = cmp.Or(c.Language, language(link.Language))
+				c.Language = cmp.Or(c.Language, Language(link.Language))
 			}
 		}
 	}
@@ -48,7 +50,7 @@ func ContextOf(pageURL string, page extract.Page) Context {
 	}
 	for _, record := range page.Records {
 		if slices.ContainsFunc(record.Types, func(typ string) bool { return extract.IsA(typ, "WebPage") }) {
-			c.Language = cmp.Or(c.Language, language(text(record.Data["inLanguage"])))
+			c.Language = cmp.Or(c.Language, Language(text(record.Data["inLanguage"])))
 		}
 	}
 	c.NameLanguages = page.NameLanguages
@@ -76,8 +78,8 @@ func (c Context) Keeping(records []extract.Record) Context {
 
 var languageTag = regexp.MustCompile(`^([a-z]{2,3})([-_,;].*)?$`)
 
-// language returns a tag's language without its region: "de" for de-CH.
-func language(tag string) string {
+// Language returns a tag's language without its region: "de" for de-CH.
+func Language(tag string) string {
 	if match := languageTag.FindStringSubmatch(strings.ToLower(tag)); match != nil {
 		return match[1]
 	}
@@ -106,7 +108,7 @@ type Record struct {
 	Data map[string]any
 }
 
-// Offer is as much of a stored offer as tells whose it is.
+// Offer is as much of a stored offer as tells whose it is. It decodes from an offer's JSON.
 type Offer struct{ ID, Name, SKU, Price string }
 
 func (p Page) language() string {
@@ -115,5 +117,5 @@ func (p Page) language() string {
 			return strings.ToLower(match[1])
 		}
 	}
-	return language(p.Language)
+	return Language(p.Language)
 }

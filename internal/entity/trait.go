@@ -50,7 +50,7 @@ func (r *pageReader) traitsOf(m *Mention, isMain bool, park *Mention) (traits []
 		}
 	}
 	local, venue := r.Host+" "+m.Language, isVenue(m.Data)
-	if key := operatorKey(r.Seed); isMain {
+	if key := OperatorKey(r.Seed); isMain {
 		add(ownID, "", key)
 	} else if !venue {
 		add(parent, "seed", key)

@@ -93,7 +93,7 @@ func (d *decision) decideRecords(holders []Fact) {
 			d.Edits = append(d.Edits, Edit{Op: Update, Record: &left})
 		} else if ours {
 			// A record has no history to keep, and gets the same ID if it returns.
-			d.Edits = append(d.Edits, Edit{Op: Delete, Record: &left, Changes: []Change{{Kind: Withdrawn, Address: left.Address, Old: left.Data}}})
+			d.Edits = append(d.Edits, Edit{Op: Delete, Record: &left, Changes: []Change{{Kind: Withdrawn, Address: left.Address, Old: d.forFeed(left.Data)}}})
 		}
 	}
 	used, hidden := inUse(holders, d.stored.Records, d.records.taken)
@@ -110,15 +110,17 @@ func (d *decision) decideRecords(holders []Fact) {
 		}
 		next := Record{before.Fact, joinTypes(found.Types), found.Syntax, found.Credit, found.digest, found.Data}
 		edit.Record, edit.Changes = &next, d.place(&next.Fact, true, i, found.Rule)
-		change := Change{Kind: Added, Address: next.Address, New: next.Data}
+		change := Change{Kind: Added, Address: next.Address, New: d.forFeed(next.Data)}
 		switch {
 		case edit.Op != Update || d.wasOut(before.Fact):
 			edit.Changes = append(edit.Changes, change)
 		case before.Digest != next.Digest:
 			if change.Kind = Changed; !scrub {
-				change.Old = before.Data
+				change.Old = d.forFeed(before.Data)
 			}
-			edit.Changes = append(edit.Changes, change)
+			if change.Old != change.New {
+				edit.Changes = append(edit.Changes, change)
+			}
 		case before == next:
 			continue
 		}

@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/reason"
 )
 
@@ -124,6 +125,25 @@ func DropInterface(keys []string) (d Diff) {
 // KeepsUnconfirmed reports whether a reading may have left facts in place that it did not confirm.
 func (d Diff) KeepsUnconfirmed() bool {
 	return slices.ContainsFunc(d.Pages, func(p PageWrite) bool { return p.Problem.Kind != "" })
+}
+
+// ForEntities returns the keys of the pages on which what is said of an entity may have changed.
+func (d Diff) ForEntities() []string {
+	// The steps of an import have no pages, and its last one stands for its updates.
+	keys, isStep := slices.Clone(d.Retired), len(d.Pages) == 0
+	for _, p := range d.Pages {
+		// The facts of a file's page or a stand-in may have passed to another.
+		if p.As != Confirmed && (p.Context != "" || p.Parent != "" || p.Kind == frontier.Interface) {
+			keys = append(keys, p.Key)
+		}
+	}
+	for _, e := range d.Edits {
+		if page := e.Fact().Page; e.Record != nil && (e.Op == Delete || e.Op == Update && !isStep) && (len(keys) == 0 || keys[len(keys)-1] != page) {
+			keys = append(keys, page)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // Add appends another diff that has no edits.

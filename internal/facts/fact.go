@@ -68,6 +68,8 @@ type Content struct {
 	// Cut says that offers are missing, for a limit.
 	Cut   bool
 	Notes Notes
+	// Context is for the Page.
+	Context string
 	// RereadAt is when an offer next starts or ends.
 	RereadAt time.Time
 }

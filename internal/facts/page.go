@@ -35,6 +35,8 @@ type Page struct {
 	Signals  reservation.Signals
 	Notes    Notes
 	Problem  Problem
+	// Context is the JSON of an entity.Context, if the page has an offer or mentions an entity.
+	Context string
 
 	Alternate       weburl.URL
 	AlternateFailed bool

@@ -31,6 +31,8 @@ type Settings struct {
 	// MaxJump is the largest change of price that passes unchecked, as a fraction.
 	MaxJump float64
 	MaxAge  time.Duration
+	// Volatile are the properties that are kept out of the feed.
+	Volatile []string
 }
 
 // NewPage returns the visited page with nothing known of its content.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/galateo-crawler/galateo/internal/digest"
 	"github.com/galateo-crawler/galateo/internal/profile"
@@ -53,6 +54,8 @@ type HostPlan struct {
 	Seeds []weburl.URL
 	// Interface, if set, is read in place of the seeds, which are only logged.
 	Interface weburl.URL
+	// dated is the source, if its interface changes with the day.
+	dated *profile.Site
 }
 
 // Plan lays the spec out. A seed on the host of a site entry is read by that
@@ -66,6 +69,9 @@ func (spec Spec) Plan(p *profile.Profile) Plan {
 			start, _ := site.InterfaceURL()
 			places[key] = len(plan.Hosts)
 			plan.Hosts = append(plan.Hosts, HostPlan{Host: key.host, Scope: ScopeFor(p, site, spec), Interface: start})
+			if site.Interface != nil && site.Interface.Dated() {
+				plan.Hosts[places[key]].dated = new(site)
+			}
 		}
 		return &plan.Hosts[places[key]]
 	}
@@ -74,6 +80,13 @@ func (spec Spec) Plan(p *profile.Profile) Plan {
 		start, hasInterface := site.InterfaceURL()
 		if hasInterface {
 			planFor(start, site)
+		}
+		if hasInterface && slices.Contains(site.SeedURLs(), seed) { // an entry's seed stands for all of its interfaces
+			entry, _ := p.Site(site.Entry())
+			for _, source := range entry.Sources() {
+				own, _ := source.InterfaceURL()
+				planFor(own, source)
+			}
 		}
 		if host := planFor(seed, site); seed != start {
 			host.Seeds = append(host.Seeds, seed)
@@ -113,7 +126,10 @@ func title(seeds []weburl.URL) string {
 }
 
 // Candidates yields what the host's crawl begins with, up to so many at a time.
-func (h HostPlan) Candidates(atOnce int) iter.Seq[Candidates] {
+func (h HostPlan) Candidates(atOnce int, started time.Time) iter.Seq[Candidates] {
+	if h.dated != nil {
+		h.Interface, _ = h.dated.On(started).InterfaceURL()
+	}
 	return func(yield func(Candidates) bool) {
 		if !h.Interface.IsZero() && h.Interface.Host() == h.Host && !yield(Candidates{Items: seeds(Interface, h.Interface)}) {
 			return

@@ -171,7 +171,7 @@ func limit(item frontier.Item, resp *http.Response) int {
 
 // Document returns the capture for an extractor.
 func (c *Capture) Document(item frontier.Item) document.Capture {
-	d := document.Capture{URL: item.URL, Kind: item.Kind, Header: c.Header, Now: c.At, Seed: item.Seed}
+	d := document.Capture{URL: item.URL, Kind: item.Kind, Header: c.Header, Now: c.At, Seed: item.Seed, Via: item.Via}
 	if c.raw != nil {
 		d.Body = c
 	}

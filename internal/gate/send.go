@@ -30,6 +30,7 @@ type outgoing struct {
 	item         frontier.Item
 	header       http.Header
 	allowPrivate bool
+	credentials  credentials
 }
 
 func (s *sender) hangUp() {
@@ -77,7 +78,7 @@ func (s *sender) get(ctx context.Context, request outgoing) (*Capture, politenes
 	capture.Ended = time.Now()
 	capture.At = lease.At.Add(capture.Ended.Sub(admitted))
 	if err != nil {
-		capture.Outcome, capture.Detail, capture.Unsent = failure(ctx, err), err.Error(), unsendable != nil
+		capture.Outcome, capture.Detail, capture.Unsent = failure(ctx, err), request.credentials.Hide(err.Error()), unsendable != nil
 		if s.conn != nil && s.conn.socket.late.Load() {
 			capture.Outcome, capture.Detail, capture.Unsent = reason.NotSent, "", true
 		}
@@ -101,13 +102,14 @@ func (s *sender) roundTrip(ctx context.Context, request outgoing, signer *botaut
 	// A site works on after a hang-up, so a cancelled request would cut its pause short.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), politeness.ResponseTime)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, request.URL.String(), nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, request.credentials.address(request.URL), nil)
 	if err != nil {
 		return err
 	}
 	for name, values := range request.header {
 		req.Header[name] = values
 	}
+	request.credentials.addTo(req.Header)
 	req.Header.Set("User-Agent", s.profile.Bot.Agent())
 	req.Header.Set("Accept-Encoding", "gzip")
 	if signer != nil {
@@ -122,7 +124,9 @@ func (s *sender) roundTrip(ctx context.Context, request outgoing, signer *botaut
 		return err
 	}
 	defer resp.Body.Close()
+	request.credentials.hideInHeader(resp.Header)
 	whole, err := capture.read(ctx, resp, request.item)
+	request.credentials.hideInBody(capture)
 	if !whole || resp.Close {
 		s.hangUp()
 	}

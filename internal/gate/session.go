@@ -43,6 +43,8 @@ type View struct {
 	AllowPrivate bool
 	Exclude      weburl.Patterns
 	Pace         func(weburl.URL) time.Duration
+	// SiteOf returns the source that an interface's item belongs to.
+	SiteOf func(frontier.Item) profile.Site
 	// Sit is called before each request, rule files' too. It sits through the wait,
 	// or returns false to have Do return it.
 	Sit func(context.Context, Wait) bool
@@ -87,6 +89,9 @@ func (s *Session) now() time.Time { return s.Now.Add(time.Since(s.readAt)) }
 // needed. header holds what negotiates or revalidates the content. Its errors are
 // the store's or ErrCannotSend: nothing that a site sends causes one.
 func (s *Session) Do(ctx context.Context, item frontier.Item, header http.Header) (Result, error) {
+	if _, err := s.credentials(item); err != nil && s.barred(item.URL).Reason == "" {
+		return Result{Refusal: politeness.Refusal{Reason: reason.NoKey, Detail: err.Error()}}, nil
+	}
 	if result, err := s.Permit(ctx, item.URL); result.isSet() || err != nil {
 		return result, err
 	}
@@ -159,7 +164,8 @@ func (s *Session) send(ctx context.Context, item frontier.Item, header http.Head
 // prepare returns the request, and what is known to stand in its way.
 func (s *Session) prepare(ctx context.Context, item frontier.Item, header http.Header) (request outgoing, verdict politeness.Verdict, err error) {
 	u := item.URL
-	request = outgoing{politeness.Request{URL: u, Kind: item.Kind, Crawl: s.Crawl, Check: s.Check, Pace: s.Pace(u), Version: s.Host.Version}, item, header, s.AllowPrivate}
+	request = outgoing{politeness.Request{URL: u, Kind: item.Kind, Crawl: s.Crawl, Check: s.Check, Pace: s.Pace(u), Version: s.Host.Version}, item, header, s.AllowPrivate, credentials{}}
+	request.credentials, _ = s.credentials(item) // Do has refused what lacks them
 	if u.Host() != s.Host.Name {
 		request.Version = politeness.AnyVersion
 		if request.allowPrivate, err = s.gate.store.Frontier.AllowsPrivate(ctx, s.Crawl, u.Host()); err != nil {

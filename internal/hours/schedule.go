@@ -5,7 +5,11 @@ package hours
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
 )
@@ -135,11 +139,52 @@ func (s Schedule) sort() {
 	})
 }
 
+// zones spares reading a zone's file for each place. zoneName gives a file one spelling.
+var (
+	zones    sync.Map
+	zoneName = regexp.MustCompile(`^[A-Z][\w+-]*(/[A-Z][\w+-]*)*$`)
+)
+
 // Zone returns the time zone of that name, such as Europe/Zurich.
 func Zone(name string) (*time.Location, error) {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
 	zone, err := time.LoadLocation(name)
-	if err != nil || name == "" || name == "Local" {
+	if err != nil || !zoneName.MatchString(name) || name == "Local" {
 		return nil, fmt.Errorf("%q is not a time zone such as Europe/Zurich", name)
 	}
+	zones.Store(name, zone)
 	return zone, nil
+}
+
+// MaxDays is how many days may be asked for at once.
+const MaxDays = 731
+
+// Today returns the date that it is now in the schedule's zone, or else in UTC.
+func (s Schedule) Today(now time.Time) time.Time {
+	now = now.UTC()
+	for _, rule := range s {
+		if offset, err := time.Parse("-07:00", rule.Zone); err == nil {
+			now = now.In(offset.Location())
+		} else if zone, err := Zone(rule.Zone); err == nil {
+			now = now.In(zone)
+			break
+		}
+	}
+	return time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
+}
+
+// ParseSpan undoes Clock.String for the two ends of a span.
+func ParseSpan(opens, closes string) (span Span) {
+	minutes := func(text string) Clock {
+		hour, minute, _ := strings.Cut(text, ":")
+		h, _ := strconv.Atoi(hour)
+		m, _ := strconv.Atoi(minute)
+		return Clock(h*60 + m)
+	}
+	if span = (Span{minutes(opens), minutes(closes)}); span.Closes <= span.Opens {
+		span.Closes += midnight
+	}
+	return span
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"time"
 
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/reason"
@@ -32,6 +33,13 @@ func ApplyOptOuts(ctx context.Context, s *store.Store, optOuts politeness.OptOut
 			return false, err
 		}
 	}
+	if all {
+		return erased, s.Entities.Refresh(ctx)
+	}
+	// No output shows what entities still hold of it, and someone is waiting for the reply.
+	briefly, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+	defer cancel()
+	_ = s.Entities.Refresh(briefly) // the next refresh does the rest
 	return erased, nil
 }
 
@@ -88,8 +96,11 @@ func eraseCovered(ctx context.Context, s *store.Store, target weburl.Target, hos
 // Forget erases a host's data, and puts the decision on record.
 func Forget(ctx context.Context, s *store.Store, d store.Decision) error {
 	hosts, err := hideTarget(ctx, s, weburl.Target{Host: d.Host}, d)
+	if err == nil {
+		err = Finish(ctx, s, hosts...)
+	}
 	if err != nil {
 		return err
 	}
-	return Finish(ctx, s, hosts...)
+	return s.Entities.Refresh(ctx)
 }

@@ -53,10 +53,15 @@ func columnName(heading string) string {
 	return strings.ToLower(strings.Join(strings.FieldsFunc(clean(heading), func(r rune) bool { return strings.ContainsRune(" -_", r) }), "_"))
 }
 
-func (i Interface) readCSV(text []byte, base *url.URL) (Result, error) {
-	if !bytes.Contains(text, []byte("\n")) { // Excel for Mac ends lines with a bare CR
-		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+// withLineFeeds mends a file of Excel for Mac, which ends lines with a bare CR.
+func withLineFeeds(text []byte) []byte {
+	if bytes.Contains(text, []byte("\n")) {
+		return text
 	}
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+}
+
+func (i Interface) readCSV(text []byte, base *url.URL) (Result, error) {
 	fields, required := map[string]string{}, []string{"name", "price"}
 	if len(i.Fields) > 0 {
 		required = nil
@@ -65,7 +70,7 @@ func (i Interface) readCSV(text []byte, base *url.URL) (Result, error) {
 			required = append(required, fields[key])
 		}
 	}
-	t, err := openTable(text, required)
+	t, err := openTable(withLineFeeds(text), required)
 	if err != nil {
 		return Result{}, err
 	}

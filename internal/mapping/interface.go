@@ -19,7 +19,17 @@ const (
 
 // Interface describes a site's JSON API or a provider's file.
 type Interface struct {
-	URL string `toml:"url" json:"url"`
+	// Name tells a site's interfaces apart, and Every gives this one a schedule of its own.
+	Name  string `toml:"name,omitempty" json:"-"`
+	Every string `toml:"every,omitempty" json:"-"`
+	// URL, Headers and Constants may hold dates and the variables of ForEach, and
+	// the first two also {env:NAME}.
+	URL     string            `toml:"url" json:"url"`
+	Headers map[string]string `toml:"headers,omitempty" json:"headers,omitempty"`
+	// ForEach is a list of tables, as TOML decodes one, or the name of a CSV file.
+	ForEach any `toml:"for_each,omitempty" json:"-"`
+	// Volatile lists properties whose changes are kept out of the feed.
+	Volatile []string `toml:"volatile,omitempty" json:"-"`
 	// Format is "json", "json-ld" or "csv". CSV without Fields is the offer file.
 	Format string `toml:"format" json:"format"`
 	// Items is the gjson path of the list in a JSON response.
@@ -28,6 +38,8 @@ type Interface struct {
 	Type string `toml:"type,omitempty" json:"type,omitempty"`
 	// Fields leads from field keys to gjson paths or to column names.
 	Fields map[string]string `toml:"fields,omitempty" json:"fields,omitempty"`
+	// Match leads from field keys to regular expressions, which take a part of the text.
+	Match map[string]string `toml:"match,omitempty" json:"match,omitempty"`
 	// Constants leads from field keys to values, used where Fields finds none.
 	Constants map[string]string `toml:"constants,omitempty" json:"constants,omitempty"`
 	// DecimalMark is "." or ",", and settles what 1.015 means.
@@ -52,10 +64,15 @@ type Result struct {
 
 // Validate returns a *KeyError for the first key that is wrong.
 func (i Interface) Validate() error {
-	if u, err := url.Parse(i.URL); err != nil || u.Hostname() == "" || u.User != nil || (u.Scheme != "http" && u.Scheme != "https") {
-		return keyErrorf("url", "must be an http or https URL without a user name")
+	if err := i.validateRequests(); err != nil {
+		return err
 	}
-	_, err := i.compile()
+	shape, err := i.compile()
+	for _, property := range i.Volatile {
+		if err == nil && (!propertyName.MatchString(property) || len(i.Fields) > 0 && shape.root.children[property] == nil) {
+			err = keyErrorf("volatile", "%q is not a property of this interface's records; of a nested one, name the outermost", property)
+		}
+	}
 	return err
 }
 
@@ -86,7 +103,7 @@ func (i Interface) compile() (*shape, error) {
 }
 
 func (i Interface) shape(fields map[string]string) (*shape, error) {
-	return newShape(i.Type, fields, i.Constants, i.DecimalMark, i.Cents)
+	return newShape(i.Type, fields, i.Constants, i.Match, i.DecimalMark, i.Cents)
 }
 
 // Read makes records from the response to address. A response that is broken in

@@ -140,7 +140,7 @@ func (b *batch) property(name string, f *field, it item) (values []any, found bo
 	}
 	if f.source != "" {
 		// Of two prices in one block neither is taken to be the right one.
-		values = it.values(f.source, f.repeated || name == "price")
+		values = f.read(it, f.repeated || name == "price")
 	}
 	isURL := urlProperties[name] || strings.HasSuffix(f.source, "@href") || strings.HasSuffix(f.source, "@src")
 	for i, value := range values {

@@ -30,6 +30,8 @@ type Rule struct {
 	Items string `toml:"items,omitempty" json:"items,omitempty"`
 	// Fields leads from field keys to CSS selectors, or with JSON to gjson paths.
 	Fields map[string]string `toml:"fields,omitempty" json:"fields,omitempty"`
+	// Match leads from field keys to regular expressions, which take a part of the text.
+	Match map[string]string `toml:"match,omitempty" json:"match,omitempty"`
 	// Constants leads from field keys to values, used where Fields finds none.
 	Constants map[string]string `toml:"constants,omitempty" json:"constants,omitempty"`
 	// DecimalMark is "." or ",", and settles what 1.015 means.
@@ -69,7 +71,7 @@ func (r Rule) compile() (*compiledRule, error) {
 	case r.Items != "" && r.JSON == "":
 		return nil, keyErrorf("items", "is a path into embedded JSON, and needs json")
 	}
-	shape, err := newShape(r.Type, r.Fields, r.Constants, r.DecimalMark, r.Cents)
+	shape, err := newShape(r.Type, r.Fields, r.Constants, r.Match, r.DecimalMark, r.Cents)
 	if err != nil {
 		return nil, err
 	}

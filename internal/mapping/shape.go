@@ -26,6 +26,7 @@ type shape struct {
 type field struct {
 	source   string // a selector, a path or a column
 	constant string
+	match    *regexp.Regexp
 	repeated bool // its key ends in []
 	children map[string]*field
 }
@@ -35,7 +36,7 @@ var propertyName = regexp.MustCompile(`^(@id|@type|[a-z][A-Za-z0-9]*)$`)
 // maxKeyDepth keeps records far within the nesting that extracted data may have.
 const maxKeyDepth = 16
 
-func newShape(typ string, fields, constants map[string]string, decimalMark string, cents bool) (*shape, error) {
+func newShape(typ string, fields, constants, match map[string]string, decimalMark string, cents bool) (*shape, error) {
 	s := &shape{typ: cmp.Or(typ, "Product"), decimalMark: decimalMark, cents: cents}
 	if !extract.KnownType(s.typ) {
 		return nil, keyErrorf("type", "%q is not a schema.org type", typ)
@@ -49,15 +50,23 @@ func newShape(typ string, fields, constants map[string]string, decimalMark strin
 	} else if fields["offers[]"] != "" {
 		offerPrefix = "offers[]."
 	}
+	added := map[string]*field{}
 	for i, table := range []map[string]string{fields, constants} {
 		for _, key := range sortedKeys(table) {
 			path := key
 			if head, _, _ := strings.Cut(key, "."); spellings[head] {
 				path = offerPrefix + key
 			}
-			if err := s.add(path, table[key], i == 1); err != nil {
+			f, err := s.add(path, table[key], i == 1)
+			if err != nil {
 				return nil, &KeyError{Key: [...]string{"fields.", "constants."}[i] + key, Err: err}
 			}
+			added[key] = f
+		}
+	}
+	for _, key := range sortedKeys(match) {
+		if err := added[key].setMatch(match[key]); err != nil {
+			return nil, &KeyError{Key: "match." + key, Err: err}
 		}
 	}
 	if err := s.root.check(""); err != nil {
@@ -66,13 +75,13 @@ func newShape(typ string, fields, constants map[string]string, decimalMark strin
 	return s, nil
 }
 
-func (s *shape) add(path, value string, constant bool) error {
+func (s *shape) add(path, value string, constant bool) (*field, error) {
 	if strings.TrimSpace(value) == "" {
-		return errors.New("is empty")
+		return nil, errors.New("is empty")
 	}
 	segments := strings.Split(path, ".")
 	if len(segments) > maxKeyDepth {
-		return fmt.Errorf("has more than %d parts", maxKeyDepth)
+		return nil, fmt.Errorf("has more than %d parts", maxKeyDepth)
 	}
 	f, name := &s.root, ""
 	for _, segment := range segments {
@@ -81,7 +90,7 @@ func (s *shape) add(path, value string, constant bool) error {
 		name, repeated = strings.CutSuffix(segment, "[]")
 		inOffer := isOfferProperty(parent) || (parent == "" && extract.IsA(s.typ, "Offer"))
 		if !propertyName.MatchString(name) && (!inOffer || !spellings[name]) && (!isNamedValues(parent) || name == "" || name != clean(name)) {
-			return fmt.Errorf("%q is neither a schema.org property nor one of %s", name, strings.Join(sortedKeys(spellings), ", "))
+			return nil, fmt.Errorf("%q is neither a schema.org property nor one of %s", name, strings.Join(sortedKeys(spellings), ", "))
 		}
 		if f.children == nil {
 			f.children = map[string]*field{}
@@ -90,7 +99,7 @@ func (s *shape) add(path, value string, constant bool) error {
 			f.children[name] = &field{repeated: repeated}
 		}
 		if f = f.children[name]; f.repeated != repeated {
-			return fmt.Errorf("%q is written both with and without []", name)
+			return nil, fmt.Errorf("%q is written both with and without []", name)
 		}
 	}
 	slot := &f.source
@@ -98,12 +107,12 @@ func (s *shape) add(path, value string, constant bool) error {
 		slot = &f.constant
 	}
 	if *slot != "" {
-		return errors.New("sets the same field as another key")
+		return nil, errors.New("sets the same field as another key")
 	}
 	*slot = value
 	s.mapsName = s.mapsName || (!constant && path == "name")
 	s.mapsPrice = s.mapsPrice || (!constant && priceProperties[name])
-	return nil
+	return f, nil
 }
 
 // check refuses fields that could not be filled as they are written.

@@ -107,6 +107,7 @@ func (r *reconciler) run(ctx context.Context, orphans []string) error {
 	if !r.ClientOnly {
 		every(time.Second, nil, "report as alive", r.announce)
 		every(5*time.Second, nil, "finish withdrawals and imports", func(context.Context) error { return ledger.Repair(ctx, r.Store) })
+		every(2*time.Second, nil, "merge entities", func(context.Context) error { return r.Store.Entities.Refresh(ctx) })
 		every(2*time.Second, nil, "restore hosts", r.restoreHosts)
 		every(10*time.Minute, nil, "prune the log", r.Store.Prune)
 	}

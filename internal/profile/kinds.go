@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/mapping"
 )
 
 // kinds checks a plain TOML value against the type that it will fill. The decoder
@@ -28,6 +30,10 @@ func (c *checker) kinds(key string, value any, typ reflect.Type) {
 	case reflect.Bool:
 		c.need(key, is[bool](value), "must be true or false, without quotes")
 	case reflect.Slice:
+		if typ.Elem() == reflect.TypeFor[mapping.Interface]() && is[map[string]any](value) {
+			c.kinds(key, value, typ.Elem()) // [site.interface] is a list of one
+			return
+		}
 		list, ok := value.([]any)
 		ofTables := typ.Elem().Kind() == reflect.Struct && !is[encoding.TextUnmarshaler](reflect.New(typ.Elem()).Interface())
 		c.need(key, ok || !ofTables, "must be a table in double brackets, as in [[site]], above the tables that belong to it")
@@ -60,7 +66,7 @@ func memberType(table reflect.Type, name string) (reflect.Type, bool) {
 		return table.Elem(), true
 	}
 	for _, field := range reflect.VisibleFields(table) {
-		if tag, _, _ := strings.Cut(field.Tag.Get("toml"), ","); tag != "" && strings.EqualFold(tag, name) {
+		if tag, _, _ := strings.Cut(field.Tag.Get("toml"), ","); tag != "" && tag != "-" && strings.EqualFold(tag, name) {
 			return field.Type, true
 		}
 	}

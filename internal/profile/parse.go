@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"reflect"
 	"strconv"
 	"strings"
@@ -39,29 +40,41 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Load reads the profile file at path.
+// Load reads the profile file at path, and the files beside it that it names.
 func Load(path string) (Profile, error) {
-	file, err := os.Open(path)
+	text, err := readFile(path)
 	if err != nil {
 		return Profile{}, &Error{Err: fmt.Errorf("profile: %w", err)}
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxSize+1))
-	if err == nil && len(text) > MaxSize {
-		err = errors.New("larger than 4 MiB")
-	}
-	if err != nil {
-		return Profile{}, &Error{Err: fmt.Errorf("profile %s: %w", path, err)}
-	}
-	p, err := ParseNew(text)
+	p, err := parseNew(text, func(name string) ([]byte, error) {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(path), name)
+		}
+		return readFile(name)
+	})
 	if err != nil {
 		return Profile{}, fmt.Errorf("profile %s: %w", path, err)
 	}
 	return p, nil
 }
 
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	if err == nil && len(text) > MaxSize {
+		err = fmt.Errorf("%s: larger than 4 MiB", path)
+	}
+	return text, err
+}
+
 // Parse reads a profile over the defaults. Every error is an *Error.
-func Parse(text []byte) (Profile, error) {
+func Parse(text []byte) (Profile, error) { return parse(text, nil) }
+
+func parse(text []byte, readFile func(name string) ([]byte, error)) (Profile, error) {
 	var plain map[string]any
 	if err := toml.Unmarshal(text, &plain); err != nil {
 		return Profile{}, decodeError(err, text)
@@ -70,12 +83,26 @@ func Parse(text []byte) (Profile, error) {
 	if c.kinds("", plain, reflect.TypeFor[Profile]()); c.fault != nil {
 		return Profile{}, c.fault.placed(text)
 	}
-	p := Default()
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&p); err != nil {
+	p, err := decode(text)
+	if _, unknownKey := errors.AsType[*toml.StrictMissingError](err); err != nil && !unknownKey {
+		// The decoder takes a table for a list of one, but not if it is written inline.
+		if inFull, marshalErr := toml.Marshal(plain); marshalErr == nil {
+			if again, againErr := decode(inFull); againErr == nil {
+				p, err = again, nil
+			} else if unknown, ok := errors.AsType[*toml.StrictMissingError](againErr); ok {
+				return Profile{}, &Error{Key: strings.Join(unknown.Errors[0].Key(), "."), Err: errors.New("unknown key")}
+			}
+		}
+	}
+	if err != nil {
 		return Profile{}, decodeError(err, text)
 	}
-	for i, site := range p.Sites {
-		if urls := site.URLs(); site.Name == "" && len(urls) > 0 {
+	if fault := p.readRows(readFile); fault != nil {
+		return Profile{}, fault.placed(text)
+	}
+	for i := range p.Sites {
+		p.Sites[i].expand()
+		if urls := p.Sites[i].URLs(); p.Sites[i].Name == "" && len(urls) > 0 {
 			p.Sites[i].Name = urls[0].Host()
 		}
 	}
@@ -83,6 +110,12 @@ func Parse(text []byte) (Profile, error) {
 		return Profile{}, fault.placed(text)
 	}
 	return p, nil
+}
+
+func decode(text []byte) (Profile, error) {
+	p := Default()
+	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&p)
+	return p, err
 }
 
 func (e *Error) placed(text []byte) *Error {
@@ -137,7 +170,7 @@ func keyLines(text []byte) map[string]int {
 		if expression.Kind != unstable.KeyValue {
 			table = path
 		}
-		lines[path] = line
+		lines[path], lines[strings.Replace(path, ".interface[1]", ".interface", 1)] = line, line
 	}
 	return lines
 }

@@ -23,6 +23,7 @@ type Profile struct {
 	Collect Collect `toml:"collect"`
 	Offers  Offers  `toml:"offers"`
 	Log     Log     `toml:"log"`
+	Feed    Feed    `toml:"feed"`
 	Signing Signing `toml:"signing"`
 	Network Network `toml:"network"`
 	Sites   []Site  `toml:"site,omitempty"`
@@ -87,6 +88,11 @@ type Offers struct {
 
 // Log is how long requests stay on record.
 type Log struct {
+	Retention Duration `toml:"retention"`
+}
+
+// Feed is how long changes stay in the feed. Zero keeps them for good.
+type Feed struct {
 	Retention Duration `toml:"retention"`
 }
 

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -30,9 +29,7 @@ func TestTheExamplesNameOnlyProperties(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		require.NoError(t, err)
-		_, err = ParseNew(text)
+		_, err := Load(path)
 		require.NoError(t, err, path)
 	}
 }

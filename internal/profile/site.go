@@ -24,14 +24,22 @@ type Site struct {
 	AcceptLanguage string    `toml:"accept_language,omitempty"`
 	Provider       string    `toml:"provider,omitempty"`
 	Every          Duration  `toml:"every,omitempty"`
+	TimeZone       string    `toml:"time_zone,omitempty"`
 	// Render runs the pages' scripts, which may load from RenderHosts besides the page's own.
 	Render      bool     `toml:"render,omitempty"`
 	RenderHosts []string `toml:"render_hosts,omitempty"`
 	// Dismiss lists patterns of announced interfaces that the operator has
 	// looked at and does not want.
-	Dismiss   []string           `toml:"dismiss,omitempty"`
-	Interface *mapping.Interface `toml:"interface,omitempty"`
-	Rules     []mapping.Rule     `toml:"rule,omitempty"`
+	Dismiss    []string            `toml:"dismiss,omitempty"`
+	Interfaces []mapping.Interface `toml:"interface,omitempty"`
+	Rules      []mapping.Rule      `toml:"rule,omitempty"`
+
+	// Interface is the one that a source reads, and an entry's first; see Sources.
+	Interface *mapping.Interface `toml:"-"`
+	// Row holds the values of for_each that a source's URL has.
+	Row       map[string]string `toml:"-"`
+	entry     string
+	endpoints []endpoint
 }
 
 // SeedURLs returns the site's seeds, which validation has checked.
@@ -45,31 +53,15 @@ func (s Site) SeedURLs() []weburl.URL {
 	return urls
 }
 
-// InterfaceURL returns where the site's interface starts, if it has one.
-func (s Site) InterfaceURL() (weburl.URL, bool) {
-	if s.Interface == nil {
-		return weburl.URL{}, false
-	}
-	u, err := weburl.ParseTyped(s.Interface.URL)
-	return u, err == nil
-}
-
-// InterfacePace returns the pause that the site's interface asks for, or zero.
-func (s Site) InterfacePace() (Duration, error) {
-	var pace Duration
-	if s.Interface == nil || s.Interface.Pace == "" {
-		return 0, nil
-	}
-	err := pace.UnmarshalText([]byte(s.Interface.Pace))
-	return pace, err
-}
-
-// URLs returns the seeds and the interface's URL.
+// URLs returns the seeds, and the interfaces' URLs with their dates still open.
 func (s Site) URLs() []weburl.URL {
-	if u, ok := s.InterfaceURL(); ok {
-		return append(s.SeedURLs(), u)
+	urls := s.SeedURLs()
+	for _, e := range s.endpoints {
+		if !e.url.IsZero() {
+			urls = append(urls, e.url)
+		}
 	}
-	return s.SeedURLs()
+	return urls
 }
 
 // OtherHosts returns the site's render_hosts as hosts, which validation has checked.
@@ -86,9 +78,15 @@ func (p Profile) Renders() bool {
 	return slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Render })
 }
 
-// Site returns the entry with that name, or an empty one.
+// Site returns the source or entry with that name, or an empty one.
 func (p Profile) Site(name string) (Site, bool) {
 	for _, site := range p.Sites {
+		label, isPart := strings.CutPrefix(name, site.Name)
+		for i := 0; isPart && label != "" && i < len(site.endpoints); i++ {
+			if site.endpoints[i].label == label {
+				return site.source(i), true
+			}
+		}
 		if site.Name == name {
 			return site, true
 		}
@@ -107,9 +105,11 @@ type siteSeed struct {
 // IndexSites groups the entries by host.
 func (p Profile) IndexSites() SiteIndex {
 	index := SiteIndex{}
-	for i, site := range p.Sites {
-		for _, u := range site.URLs() {
-			index[u.Host()] = append(index[u.Host()], siteSeed{u, &p.Sites[i]})
+	for _, site := range p.Sites {
+		for _, source := range site.Sources() {
+			for _, u := range source.URLs() {
+				index[u.Host()] = append(index[u.Host()], siteSeed{u, &source})
+			}
 		}
 	}
 	return index
@@ -118,11 +118,11 @@ func (p Profile) IndexSites() SiteIndex {
 // For returns the entry on u's host with the most similar seed, or an empty
 // one. A URL given on the command line is thus read by its site's rules.
 func (index SiteIndex) For(u weburl.URL) Site {
+	if i := slices.IndexFunc(index[u.Host()], func(seed siteSeed) bool { return seed.url == u }); i >= 0 {
+		return *index[u.Host()][i].site
+	}
 	best, bestScore := Site{}, -1
 	for _, seed := range index[u.Host()] {
-		if seed.url == u {
-			return *seed.site
-		}
 		path := seed.url.PathQuery()
 		for !strings.HasPrefix(u.PathQuery(), path) {
 			path = path[:len(path)-1]

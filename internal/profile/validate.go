@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/hours"
 	"github.com/galateo-crawler/galateo/internal/mapping"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -82,6 +83,7 @@ func (p Profile) validate() *Error {
 	c.need("offers.max_jump_percent", p.Offers.MaxJumpPercent >= 0, "must not be negative")
 	c.need("offers.max_age", p.Offers.MaxAge > 0, "must be above zero")
 	c.need("log.retention", p.Log.Retention.Std() >= day, "must be at least 1d")
+	c.need("feed.retention", p.Feed.Retention == 0 || p.Feed.Retention.Std() >= day, `must be at least 1d, or "0s" to keep everything`)
 
 	c.url("signing.agent_url", p.Signing.AgentURL)
 	c.need("signing.agent_url", p.Signing.AgentURL == "" || strings.HasPrefix(p.Signing.AgentURL, "https://"), "must start with https://")
@@ -151,7 +153,7 @@ func (n Network) PublishedPrefixes() ([]netip.Prefix, error) {
 }
 
 func (s Site) validate(c *checker, key string) {
-	c.need(key+".seeds", len(s.Seeds) > 0 || s.Interface != nil, "a site needs seeds or an interface")
+	c.need(key+".seeds", len(s.Seeds) > 0 || len(s.Interfaces) > 0, "a site needs seeds or an interface")
 	for _, seed := range s.Seeds {
 		_, err := weburl.ParseTyped(seed)
 		c.check(key+".seeds", err)
@@ -170,14 +172,10 @@ func (s Site) validate(c *checker, key string) {
 	c.need(key+".pace", s.Pace == nil || s.Pace.Std() <= MaxPace, "must be at most 1h")
 	c.need(key+".every", s.Every == 0 || s.Every.Std() >= MinEvery, "must be at least 1s")
 	c.header(key+".accept_language", s.AcceptLanguage)
-	if s.Interface != nil {
-		c.check(key+".interface", s.Interface.Validate())
-		_, err := weburl.ParseTyped(s.Interface.URL)
-		c.check(key+".interface.url", err)
-		pace, err := s.InterfacePace()
-		c.check(key+".interface.pace", err)
-		c.need(key+".interface.pace", pace.Std() <= MaxPace, "must be at most 1h")
+	if _, err := hours.Zone(s.TimeZone); s.TimeZone != "" {
+		c.check(key+".time_zone", err)
 	}
+	s.validateInterfaces(c, key)
 	names := map[string]bool{}
 	for i, rule := range s.Rules {
 		ruleKey := fmt.Sprintf("%s.rule[%d]", key, i+1)

@@ -50,6 +50,7 @@ const (
 	PrivateAddress    Reason = "private_address"
 	NoContact         Reason = "no_contact"
 	CannotSend        Reason = "cannot_send"
+	NoKey             Reason = "no_key"
 	Excluded          Reason = "excluded"
 	OverBudget        Reason = "over_budget"
 	HasInterface      Reason = "has_interface"
@@ -115,6 +116,7 @@ var explanations = map[Reason]string{
 	PrivateAddress:    "a private address (--allow-private admits a seed's)",
 	NoContact:         "a bot with a name of its own needs bot.contact to reach public hosts",
 	CannotSend:        "the signing key, source address or proxy cannot be used",
+	NoKey:             "the interface's key is missing",
 	Excluded:          "left out by a pattern",
 	OverBudget:        "past the page budget (--max-pages)",
 	HasInterface:      "the site's interface is read in place of its pages",

@@ -68,7 +68,7 @@ func (s Crawls) Begin(ctx context.Context, n NewCrawl) (crawl Crawl, continued b
 	})
 	continued = crawl.State != Seeding
 	if err == nil && !continued {
-		err = s.seed(ctx, crawl.ID, n.Hosts)
+		err = s.seed(ctx, crawl.ID, crawl.StartedAt, n.Hosts)
 	}
 	if err != nil {
 		return Crawl{}, false, err

@@ -31,6 +31,9 @@ func applyDiff(t *tx, d facts.Diff, crawl, importID string) (withdrawing []strin
 	for _, page := range d.Pages {
 		writePage(t, page)
 	}
+	for _, key := range d.ForEntities() {
+		t.insert(queueTable, key)
+	}
 	for _, w := range d.Withdrawals {
 		keys := []string{w.Key}
 		if w.Alternates {

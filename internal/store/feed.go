@@ -32,6 +32,8 @@ type Change struct {
 // below a cursor that was streamed.
 func (s Feed) After(ctx context.Context, cursor int64, filter Filter, yield func(Change) error) error {
 	return s.read(ctx, func(t *tx) {
+		requireUnbroken(t, cursor)
+		defer requireUnbroken(t, cursor) // entries may have been deleted between that and the query
 		var w where
 		w.add(true, `id > ?`, cursor)
 		w.add(filter.Host != "", `host = ?`, filter.Host)

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
@@ -183,10 +184,10 @@ func closeHostCrawl(t *tx, h frontier.HostCrawl) {
 // seedChunk keeps a huge seed list from holding up other writers.
 const seedChunk = 2000
 
-func (s Crawls) seed(ctx context.Context, crawl string, hosts []frontier.HostPlan) error {
+func (s Crawls) seed(ctx context.Context, crawl string, started time.Time, hosts []frontier.HostPlan) error {
 	steps := steps{run: func(fn func(*tx)) error { return s.write(ctx, fn) }, size: seedChunk}
 	for _, host := range hosts {
-		for candidates := range host.Candidates(seedChunk) {
+		for candidates := range host.Candidates(seedChunk, started) {
 			steps.add(len(candidates.Items)+len(candidates.Refused)+10, func(t *tx) {
 				enqueue(t, openHostCrawl(t, crawl, host.Host, host.Scope), candidates)
 			})

@@ -15,6 +15,7 @@ type Offers struct{ *core }
 type OfferFilter struct {
 	Filter
 	ID                              string
+	IDs                             []string
 	Verified, Held, Stale, Rejected bool
 }
 
@@ -28,6 +29,7 @@ func (s Offers) List(ctx context.Context, filter OfferFilter, yield func(facts.V
 		now, maxAge := t.now(), profileInForce(t).Offers.MaxAge.Std()
 		var w where
 		w.add(filter.ID != "", `id = ?`, filter.ID)
+		w.add(len(filter.IDs) > 0, `id IN (?)`, filter.IDs)
 		w.add(filter.Host != "", `host = ?`, filter.Host)
 		w.add(!filter.Since.IsZero(), `(verified_at >= ? OR held_at >= ?)`, filter.Since, filter.Since)
 		w.addText(`shown || held`, filter.Text)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -14,7 +15,7 @@ type Pages struct{ *core }
 
 const pageColumns = `key, url, kind, family, parent, crawl_key, depth, outcome, has_data, has_links, etag, last_modified,
 	extractor, site, keeps_personal, keeps_all, seeded, reread_at, signals, notes, problem, problem_detail,
-	alternate, alternate_failed, alternate_shared, moved_to, fetched_at, checked_at, withdrawn_at`
+	alternate, alternate_failed, alternate_shared, moved_to, fetched_at, checked_at, withdrawn_at, context`
 
 // askPages loads pages with the next flush.
 func askPages(t *tx, each func(facts.Page), condition string, args ...any) {
@@ -23,7 +24,7 @@ func askPages(t *tx, each func(facts.Page), condition string, args ...any) {
 		e := &p.Extractor
 		scan(&p.Key, &p.URL, &p.Kind, &p.Family, &p.Parent, &p.CrawlKey, &p.Depth, &p.Outcome, &p.HasData, &p.HasLinks, &p.ETag, &p.LastModified,
 			&e.Fingerprint, &e.Site, &e.KeepsPersonal, &e.KeepsAll, &e.Seeded, &p.RereadAt, asJSON{&p.Signals}, asJSON{&p.Notes}, &p.Problem.Kind, &p.Problem.Detail,
-			&p.Alternate, &p.AlternateFailed, &p.AlternateShared, &p.MovedTo, &p.FetchedAt, &p.CheckedAt, &p.WithdrawnAt)
+			&p.Alternate, &p.AlternateFailed, &p.AlternateShared, &p.MovedTo, &p.FetchedAt, &p.CheckedAt, &p.WithdrawnAt, &p.Context)
 		if t.err == nil {
 			each(p)
 		}
@@ -48,7 +49,7 @@ func writePage(t *tx, p facts.PageWrite) {
 	e := p.Extractor
 	row := []any{p.Key, p.URL, p.Kind, p.Family, p.Parent, p.CrawlKey, p.Depth, p.Outcome, p.HasData, p.HasLinks, p.ETag, p.LastModified,
 		e.Fingerprint, e.Site, e.KeepsPersonal, e.KeepsAll, e.Seeded, p.RereadAt, asJSON{p.Signals}, asJSON{p.Notes}, p.Problem.Kind, shorten(p.Problem.Detail),
-		p.Alternate, p.AlternateFailed, p.AlternateShared, p.MovedTo, p.FetchedAt, p.CheckedAt, p.WithdrawnAt, p.URL.Host()}
+		p.Alternate, p.AlternateFailed, p.AlternateShared, p.MovedTo, p.FetchedAt, p.CheckedAt, p.WithdrawnAt, p.Context, p.URL.Host()}
 	if p.As == facts.Noted {
 		t.exec(notePage, row...)
 		return
@@ -60,7 +61,7 @@ func writePage(t *tx, p facts.PageWrite) {
 
 // clearPages is how a page without facts stands. A list of keys follows.
 const clearPages = `UPDATE pages SET has_data = FALSE, has_links = FALSE, etag = NULL, last_modified = NULL, problem = '', problem_detail = '',
-	alternate = '', alternate_failed = FALSE, alternate_shared = FALSE, moved_to = ''`
+	alternate = '', alternate_failed = FALSE, alternate_shared = FALSE, moved_to = '', context = ''`
 
 // retire clears the pages whose facts have passed to another address. Such an
 // address stays only if something names it, which a later withdrawal must find.
@@ -118,10 +119,16 @@ func (s Pages) WithData(ctx context.Context, host string) (pages []frontier.Past
 	return pages, err
 }
 
-// OfInterface returns the keys of the pages that a host has given through a site's interface.
-func (s Pages) OfInterface(ctx context.Context, host, site string) (keys []string, err error) {
-	err = s.read(ctx, func(t *tx) {
-		keys = column[string](t, `SELECT key FROM pages WHERE kind = 'interface' AND site = ? AND host || '' = ? AND withdrawn_at = 0`, site, host)
+// OfOtherInterfaces returns the keys of the pages that an entry has had through
+// interfaces, or rows of for_each, that it no longer has.
+func (s Pages) OfOtherInterfaces(ctx context.Context, entry profile.Site) (keys []string, err error) {
+	var current []string
+	if entry.Interface != nil {
+		current = entry.Marks()
+	}
+	err = s.read(ctx, func(t *tx) { // marks are hexadecimal
+		keys = column[string](t, `SELECT key FROM pages WHERE kind = 'interface' AND site >= ? AND site < ? AND NOT site IN (?) AND withdrawn_at = 0`,
+			entry.Mark(), entry.Mark()+"g", append(current, ""))
 	})
 	return keys, err
 }

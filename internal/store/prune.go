@@ -40,6 +40,9 @@ func (s *Store) Prune(ctx context.Context) error {
 			now.Add(-subresource.CacheLife))
 	}
 	if err == nil {
+		err = s.Feed.prune(ctx)
+	}
+	if err == nil {
 		err = s.eraseHidden(ctx, now.Add(-facts.HiddenFor))
 	}
 	if err != nil {

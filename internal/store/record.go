@@ -40,7 +40,7 @@ func (s Records) List(ctx context.Context, filter Filter, distinct bool, yield f
 		w.add(!filter.Since.IsZero(), `r.page IN (SELECT key FROM pages WHERE fetched_at >= ?)`, filter.Since)
 		w.addText(`r.data`, filter.Text)
 		if len(filter.Types) > 0 {
-			w.add(true, `r.types IN (?)`, slices.DeleteFunc(storedTypes(t), func(types string) bool { return !filter.admitsTypes(types) }))
+			w.add(true, `r.types IN (?)`, slices.DeleteFunc(storedTypes(t, "records"), func(types string) bool { return !filter.admitsTypes(types) }))
 		}
 		if distinct {
 			w.add(true, `r.id IN (SELECT min(r.id) FROM shown_records r`+w.String()+`GROUP BY r.host, r.digest)`, w.args...)
@@ -51,9 +51,9 @@ func (s Records) List(ctx context.Context, filter Filter, distinct bool, yield f
 
 // storedTypes returns the distinct values of the types column, by hopping
 // through its index.
-func storedTypes(t *tx) []string {
-	return column[string](t, `WITH RECURSIVE hop (types) AS (SELECT min(types) FROM records UNION ALL
-		SELECT (SELECT min(types) FROM records WHERE types > hop.types) FROM hop WHERE hop.types IS NOT NULL)
+func storedTypes(t *tx, table string) []string {
+	return column[string](t, `WITH RECURSIVE hop (types) AS (SELECT min(types) FROM `+table+` UNION ALL
+		SELECT (SELECT min(types) FROM `+table+` WHERE types > hop.types) FROM hop WHERE hop.types IS NOT NULL)
 		SELECT types FROM hop WHERE types IS NOT NULL`)
 }
 

@@ -115,7 +115,7 @@ func followSites(t *tx, old, p *profile.Profile) (news ScheduleNews) {
 			news.Ended = append(news.Ended, schedule)
 		}
 	}
-	for _, site := range p.Sites {
+	for _, site := range p.Routines() {
 		// An unchanged entry lacks its schedule only because someone cancelled it.
 		if site.Every == 0 || scheduled[site.Name] || sameEntry(site, before[site.Name]) {
 			continue
@@ -129,7 +129,7 @@ func followSites(t *tx, old, p *profile.Profile) (news ScheduleNews) {
 
 func sitesByName(p *profile.Profile) map[string]profile.Site {
 	sites := make(map[string]profile.Site, len(p.Sites))
-	for _, site := range p.Sites {
+	for _, site := range p.Routines() {
 		sites[site.Name] = site
 	}
 	return sites

@@ -40,6 +40,7 @@ type Store struct {
 	Facts       Facts
 	Records     Records
 	Offers      Offers
+	Entities    Entities
 	Feed        Feed
 	Withdrawals Withdrawals
 	Imports     Imports
@@ -95,7 +96,7 @@ func open(ctx context.Context, db database, name string) (*Store, error) {
 	return &Store{
 		core: c, Settings: Settings{c}, Workers: Workers{c}, Schedules: Schedules{c}, Crawls: Crawls{c}, Frontier: Frontier{c},
 		Hosts: Hosts{c}, Wakes: Wakes{c}, OptOuts: OptOuts{c}, RuleFiles: RuleFiles{c}, Log: Log{c}, Pages: Pages{c}, Facts: Facts{c},
-		Records: Records{c}, Offers: Offers{c}, Feed: Feed{c}, Withdrawals: Withdrawals{c}, Imports: Imports{c},
+		Records: Records{c}, Offers: Offers{c}, Entities: Entities{c}, Feed: Feed{c}, Withdrawals: Withdrawals{c}, Imports: Imports{c},
 		Responses: Responses{c}, Sources: Sources{c},
 	}, nil
 }

@@ -123,6 +123,9 @@ func (sw *sweep) withdraw(t *tx, table, subject, published, hidden string, ids [
 
 func (sw *sweep) finish(t *tx) {
 	outdate(t, sw.host)
+	for _, key := range sw.pages {
+		t.insert(queueTable, key)
+	}
 	// A page that was stored as withdrawn keeps what its next visit needs.
 	t.exec(`DELETE FROM page_links WHERE page IN (SELECT key FROM pages WHERE key IN (?) AND (withdrawn_at = 0 OR ?))`, sw.pages, sw.erase)
 	if sw.erase {

@@ -94,6 +94,7 @@ func (s Withdrawals) HideHost(ctx context.Context, d Decision) error {
 		t.exec(`UPDATE hosts SET version = version + 1, last_error = '', opted_out = opted_out OR ? WHERE host = ?`, d.Reason == reason.OptedOut, d.Host)
 		t.exec(`INSERT INTO hidden (key, host, reason) VALUES (?, ?, ?)`+onHidden, d.Host, d.Host, d.Reason, d.Reason == reason.OptedOut)
 		t.exec(`DELETE FROM interfaces WHERE host = ?`, d.Host)
+		t.exec(`DELETE FROM seeds WHERE host = ?`, d.Host)
 		t.exec(`DELETE FROM rule_runs WHERE host = ? AND NOT matched`, d.Host)
 		if d.Detail != "" {
 			logDecision(t, d)

@@ -41,6 +41,8 @@ func Handler(options Options) http.Handler {
 		"POST /hosts/{host}/resume":  c.resume,
 		"POST /hosts/{host}/dismiss": c.dismissLost,
 		"GET /records":               c.records,
+		"GET /entities":              c.entities,
+		"GET /entities/{id}":         c.entity,
 		"GET /offers":                c.offers,
 		"GET /offers/{id}":           c.offer,
 		"POST /offers/{id}":          c.review,

@@ -91,7 +91,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		for _, path := range []string{"/offers/none", "/optouts/entry?id=none", "/none"} {
 			d.expect(http.StatusNotFound, path, nil)
 		}
-		for _, path := range []string{"/", "/records", "/offers", "/optouts"} {
+		for _, path := range []string{"/", "/entities", "/records", "/offers", "/optouts"} {
 			require.Len(t, d.get(path+"?q=%00%ff%25'&type=%00&page=200").Find(".empty").Nodes, 1)
 		}
 		d.expect(http.StatusNotFound, "/hosts/example.ch/resume", url.Values{})

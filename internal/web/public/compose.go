@@ -139,6 +139,10 @@ func (c composer) conduct() []block {
 	if c.Renders() {
 		scripts = c.say("scripts")
 	}
+	getOnly := c.say("get_only")
+	if slices.ContainsFunc(c.Sites, profile.Site.SendsKey) {
+		getOnly = slices.Concat(getOnly, text(" "), c.say("key"))
+	}
 	return []block{{List: []line{
 		c.say("robots"),
 		c.say("pace", c.duration(c.Conduct.PublicPace())),
@@ -146,7 +150,7 @@ func (c composer) conduct() []block {
 		c.say("never_evade", cooldown),
 		c.say("reservations"),
 		usage,
-		c.say("get_only"),
+		getOnly,
 		slices.Concat(scripts, text(" "), c.say("scripts_how")),
 		c.say("revisits"),
 		c.say("log", c.duration(c.Log.Retention.Std())),

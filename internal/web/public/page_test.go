@@ -130,6 +130,9 @@ func TestClaimsFollowTheProfile(t *testing.T) {
 		{func(p *p) { p.Sites = []profile.Site{{Types: []string{"Zoo"}}} }, "AmusementPark and", "AmusementPark, TouristAttraction and Zoo"},
 		{func(p *p) { p.Sites = []profile.Site{{Rules: []mapping.Rule{{}}}} }, "", "chosen parts"},
 		{func(p *p) { p.Sites = []profile.Site{{Interface: &mapping.Interface{}}} }, "", "API or data file"},
+		{func(p *p) {
+			p.Sites = []profile.Site{{Interfaces: []mapping.Interface{{URL: "https://a.example/?k={env:K}"}}}}
+		}, "", "issued us a key"},
 		{func(p *p) { p.Bot.Purposes = []string{"ai-train", "ai-input"} }, "search", "input to AI models and training AI models"},
 		{func(p *p) { p.Bot.Purposes = nil }, "purposes", "rule out all automated use."},
 		{func(p *p) { delete(p.Bot.About, "en") }, "We list", "Wir führen"},

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// upkeepLease is how long a process that has died keeps others from the upkeep.
+	upkeepLease = 20 * time.Second
+	upkeepRetry = 50 * time.Millisecond
+	// upkeepChunk bounds the pages, mentions or statements of one write, since other writers wait for it.
+	upkeepChunk = 250
+)
+
+var errUpkeepLost = errors.New("another process has taken over the upkeep of entities")
+
+// upkeep brings entities in line with records, in two steps: a queued page's
+// mentions are read anew, and the statements that this touches are merged anew.
+// One process does so at a time, so it computes outside its transactions.
+type upkeep struct {
+	*core
+	token string
+}
+
+// Refresh works off the pages that are queued so far. List, Hours and
+// DistinctOffers call it first, and it costs one query if there is nothing to do.
+func (s Entities) Refresh(ctx context.Context) error {
+	u, horizon := upkeep{s.core, newID()}, int64(-1)
+	for {
+		var first, last int64
+		var unmerged bool
+		err := s.read(ctx, func(t *tx) {
+			t.row(`SELECT coalesce((SELECT min(id) FROM entity_queue), 0), coalesce((SELECT max(id) FROM entity_queue), 0),
+				EXISTS (SELECT 1 FROM statements WHERE state > 0)`)(&first, &last, &unmerged)
+		})
+		if horizon < 0 {
+			horizon = last
+		}
+		if err != nil || !unmerged && (first == 0 || first > horizon) {
+			return err
+		}
+		if err := u.run(ctx, horizon); !errors.Is(err, errUpkeepLost) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(upkeepRetry):
+		}
+	}
+}
+
+func (u upkeep) run(ctx context.Context, horizon int64) error {
+	if err := u.lease(ctx, true, func(*tx) {}); err != nil {
+		return err
+	}
+	defer func() { // if this fails, the lease runs out
+		_ = u.write(context.WithoutCancel(ctx), func(t *tx) {
+			t.exec(`UPDATE settings SET value = '' WHERE name = 'entity_upkeep' AND value LIKE ?`, u.token+" %")
+		})
+	}()
+	for {
+		more, err := u.readQueued(ctx, horizon)
+		for unmerged := !more; unmerged && err == nil; {
+			unmerged, err = u.mergeSome(ctx)
+		}
+		if err != nil || !more {
+			return err
+		}
+	}
+}
+
+// commit writes, unless another process has taken the lease meanwhile.
+func (u upkeep) commit(ctx context.Context, fn func(*tx)) error { return u.lease(ctx, false, fn) }
+
+func (u upkeep) lease(ctx context.Context, take bool, fn func(*tx)) error {
+	lost := false
+	err := u.write(ctx, func(t *tx) {
+		var held string
+		t.row(`SELECT value FROM settings WHERE name = 'entity_upkeep' FOR UPDATE`)(&held)
+		holder, since, _ := strings.Cut(held, " ")
+		renewed, _ := strconv.ParseInt(since, 10, 64)
+		if lost = holder != u.token && (!take || t.now().Sub(time.UnixMilli(renewed)).Abs() < upkeepLease); !lost {
+			t.exec(`UPDATE settings SET value = ? WHERE name = 'entity_upkeep'`, u.token+" "+strconv.FormatInt(t.now().UnixMilli(), 10))
+			fn(t)
+		}
+	})
+	if err == nil && lost {
+		return errUpkeepLost
+	}
+	return err
+}
