@@ -175,6 +175,10 @@ func (c *check) answer(item frontier.Item, capture *gate.Capture) *frontier.Item
 		page := capture.Document(item)
 		x := c.gate.Extract(document.NewExtractor(c.view.Profile, c.site), page)
 		outcome := x.Outcome(page, politeness.Bot(c.view.Profile))
+		if outcome.Reason == reason.Redirected {
+			capture.Outcome, capture.Refresh = outcome.Reason, x.Refresh
+			return c.answer(item, capture)
+		}
 		if capture.Outcome, capture.Detail = outcome.Reason, outcome.Detail; page.Body != nil && outcome.Reason != reason.NotHTML {
 			if body, err := page.Body.Bytes(document.Limit(item, page.Header)); err == nil {
 				c.Body = bytes.Clone(body)

@@ -35,7 +35,7 @@ func (v *visit) discover(ctx context.Context, links []frontier.Link, page facts.
 	found.Items = v.spareBudget(found.Items, frontier.MaxRefused)
 	if v.owner.ID == v.HostCrawl.ID {
 		found.Items = v.withoutOthers(ctx, found.Items)
-		v.decided.Candidates = found
+		v.decided.Candidates.Add(found)
 	} else {
 		v.decided.Owner, v.decided.ForOwner = v.owner, found
 	}
@@ -61,7 +61,7 @@ func (v *visit) queueSitemaps(commit *store.Commit) {
 	u := v.Item.URL
 	if rules := v.session.Robots(u); rules != nil && v.follows() && !v.sitemapsQueued[u.Origin()] {
 		v.sitemapsQueued[u.Origin()] = true
-		v.queue(commit, false, v.HostCrawl.NamedSitemaps(u, rules.Sitemaps())...)
+		v.queue(commit, false, v.HostCrawl.NamedSitemaps(u, rules.Sitemaps(u))...)
 	}
 }
 

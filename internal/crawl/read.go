@@ -8,6 +8,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -29,6 +30,8 @@ func (v *visit) readDocument(ctx context.Context, capture document.Capture) {
 	page.ETag, page.LastModified = facts.Validators(capture.Header)
 	page.Signals, page.HasLinks = outcome.Signals, x.HasLinks && !outcome.Verdict.Reserved
 	switch {
+	case outcome.Reason == reason.Redirected:
+		v.refresh(ctx, x.Refresh, outcome.Verdict.NoIndex)
 	case outcome.Reason.Forbids():
 		v.settle(facts.Notes{})
 		v.decided.Facts = v.Forbidden(page, frontier.EncodeLinks(x.Links))
@@ -42,6 +45,14 @@ func (v *visit) readDocument(ctx context.Context, capture document.Capture) {
 		v.reading = &facts.Reading{Visit: v.Visit, Content: x.Content, Next: page, Links: frontier.EncodeLinks(x.Links), SharesWith: sharesWith}
 	}
 	v.discover(ctx, x.Links, page, outcome.Verdict)
+}
+
+// refresh deals with a page that only sends its reader on, as with a temporary redirect.
+func (v *visit) refresh(ctx context.Context, target weburl.URL, noIndex bool) {
+	v.capture.Refresh = target
+	if v.redirect(ctx); noIndex && v.Page.HasData {
+		v.decided.Facts = v.Skipped(reason.NoIndex)
+	}
 }
 
 // alternateAmong returns the page's alternate or else, if another page announced it

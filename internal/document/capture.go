@@ -83,6 +83,10 @@ func (File) Cut() bool { return false }
 // Accept returns the Accept header for a kind of URL.
 func Accept(kind frontier.Kind) string {
 	switch kind {
+	case frontier.Robots:
+		return "text/plain,*/*;q=0.5"
+	case frontier.TDMRep:
+		return "application/json,*/*;q=0.5"
 	case frontier.Sitemap:
 		return "application/xml,text/xml,*/*;q=0.5"
 	case frontier.Script:

@@ -27,6 +27,10 @@ type Extraction struct {
 	// Kind is the capture's, unless a page has turned out to be a sitemap.
 	Kind  frontier.Kind
 	Metas []reservation.Meta
+	// License is the RSL licence that the page itself names or holds.
+	License string
+	// Refresh is where the page sends its reader on to, if that is all it does.
+	Refresh weburl.URL
 	// HasLinks says that Links were looked for, and BadLinks counts the refused ones.
 	Links    []frontier.Link
 	HasLinks bool

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/galateo-crawler/galateo/internal/excerpt"
 	"github.com/galateo-crawler/galateo/internal/extract"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
@@ -31,6 +32,7 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 	for _, meta := range page.Metas {
 		x.Metas = append(x.Metas, reservation.Meta(meta))
 	}
+	x.License = license(page)
 	for _, l := range header.Links(c.Header) {
 		page.Links = append(page.Links, extract.Link{Rels: l.Rels, Type: l.Type, Href: l.URL})
 	}
@@ -49,6 +51,7 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 	if x.Content, err = e.keep(c, slices.Concat(page.Records, mapped), "", page.Problems); err != nil {
 		return err
 	}
+	x.readRefresh(c, page, body)
 	x.Markup, x.Unmatched, x.Priceless = !c.WithoutMarkup, unmatched, priceless(mapped, x.Content)
 	for _, rule := range rules {
 		if !slices.Contains(unmatched, rule.Name) {
@@ -96,6 +99,18 @@ func priceless(mapped []extract.Record, content facts.Content) map[string]bool {
 		}
 	}
 	return names
+}
+
+func license(page extract.Page) string {
+	for _, l := range page.Links {
+		if slices.Contains(l.Rels, "license") && l.Type == reservation.RSLType {
+			return excerpt.Of(l.Href, 500)
+		}
+	}
+	if page.InlineLicense {
+		return "in the page"
+	}
+	return ""
 }
 
 var feedTypes = []string{"application/rss+xml", "application/atom+xml", "application/feed+json", "application/json", "text/csv"}

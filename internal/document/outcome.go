@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,6 +29,8 @@ func (x Extraction) Outcome(c Capture, bot reservation.Bot) Outcome {
 	o.Verdict = o.Signals.Judge(bot, c.Now)
 	o.Reason, o.Detail = reason.NoData, x.detail(o.Verdict)
 	switch refusal := politeness.Forbidden(o.Verdict, x.Kind); {
+	case !x.Refresh.IsZero() && !o.Verdict.Reserved: // such pages are marked noindex as a matter of course
+		o.Reason = reason.Redirected
 	case refusal.Reason != "":
 		o.Reason, o.Detail = refusal.Reason, refusal.Detail
 	case errors.Is(x.Err, errNotHTML):
@@ -47,8 +50,8 @@ func (x Extraction) detail(verdict reservation.Verdict) string {
 	if verdict.NoFollow {
 		details = append(details, "nofollow")
 	}
-	if verdict.License != "" {
-		details = append(details, "RSL licence, not evaluated: "+verdict.License)
+	if license := cmp.Or(verdict.License, x.License); license != "" {
+		details = append(details, "RSL licence, not evaluated: "+license)
 	}
 	if x.BadLinks > 0 {
 		details = append(details, fmt.Sprintf("links not followed for their user info or for being over 8 KiB: %d", x.BadLinks))

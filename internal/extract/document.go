@@ -33,13 +33,15 @@ func parseDOM(page io.Reader) (*goquery.Document, error) {
 	return goquery.NewDocumentFromNode(root), nil
 }
 
+// longestMark is the length of the longest byte order mark.
+const longestMark = 3
+
 // Decode returns body as valid UTF-8 without NUL; often body itself.
 //
 // A byte order mark or the header decides. Failing those, the library would
 // judge by the first 1,024 bytes, so the whole page is asked first: whether it
 // is valid UTF-8, and then for its meta tag, wherever that stands.
 func Decode(body []byte, contentType string) []byte {
-	const longestMark = 3
 	encoding, name, certain := charset.DetermineEncoding(body[:min(len(body), longestMark)], contentType)
 	if mayBeUTF8 := !certain || name == "utf-8"; !mayBeUTF8 || !utf8.Valid(body) {
 		if !certain {

@@ -25,6 +25,7 @@ func HTML(body []byte, opts Options) Page {
 		}
 		return err
 	})
+	encodeQueries(p.page.Hrefs, body, opts.ContentType)
 	return p.finish(items)
 }
 
@@ -75,8 +76,10 @@ func (p *pageReader) tag(name atom.Atom, t tag) {
 			p.baseHref = new(href)
 		}
 	case atom.Script:
-		if strings.HasPrefix(keyword(t, "type"), "application/ld+json") {
+		if typ := keyword(t, "type"); strings.HasPrefix(typ, "application/ld+json") {
 			p.blocks = append(p.blocks, t.Text())
+		} else if typ == "application/rsl+xml" {
+			p.page.InlineLicense = true
 		}
 	}
 }

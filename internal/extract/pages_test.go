@@ -76,6 +76,7 @@ func plainHTML(tb testing.TB, body []byte, opts Options) Page {
 			p.tag(n.DataAtom, s)
 		}
 	})
+	encodeQueries(p.page.Hrefs, body, opts.ContentType)
 	return p.finish(document)
 }
 

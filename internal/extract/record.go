@@ -68,6 +68,8 @@ type Page struct {
 	Hrefs []string
 	Metas []Meta
 	Links []Link
+	// InlineLicense says that a <script> holds an RSL licence.
+	InlineLicense bool
 	// Language is that of <html>, in lower case. NameLanguages has the tag of
 	// each name that JSON-LD gives one, since records hold plain text.
 	Language      string

@@ -28,6 +28,11 @@ type Candidates struct {
 	Refused []Refused
 }
 
+// Add appends others.
+func (c *Candidates) Add(others Candidates) {
+	c.Items, c.Refused = append(c.Items, others.Items...), append(c.Refused, others.Refused...)
+}
+
 // Keys returns those of the entries that Admit must know.
 func (c Candidates) Keys() []string {
 	keys := make([]string, 0, len(c.Items)+len(c.Refused))

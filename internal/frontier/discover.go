@@ -53,11 +53,9 @@ func (m Mentions) OnPage(links []Link, depth int, filter Filter) Candidates {
 }
 
 // NamedSitemaps returns the items for the sitemaps that the robots.txt of u's origin names.
-func (h HostCrawl) NamedSitemaps(u weburl.URL, named []string) (items []Item) {
-	for _, ref := range named {
-		if target, err := u.Resolve(ref); err == nil && len(items) <= h.Scope.maxSitemaps() {
-			items = append(items, Item{URL: target, Kind: Sitemap, Priority: SitemapFile, Trail: Trail{Owner: h.ID}})
-		}
+func (h HostCrawl) NamedSitemaps(u weburl.URL, named []weburl.URL) (items []Item) {
+	for _, target := range named[:min(len(named), h.Scope.maxSitemaps()+1)] {
+		items = append(items, Item{URL: target, Kind: Sitemap, Priority: SitemapFile, Trail: Trail{Owner: h.ID}})
 	}
 	return items
 }

@@ -77,6 +77,8 @@ type Trail struct {
 	Seed bool `json:"seed,omitempty"`
 	// Via holds the digests of the URLs that redirected here.
 	Via []string `json:"via,omitempty"`
+	// Cookie says that one of them set a cookie.
+	Cookie bool `json:"cookie,omitempty"`
 	// Family is inherited from a page that moved here, or an interface's start.
 	Family string `json:"family,omitempty"`
 	// Parent is the key of the page that this one's data stands and falls with.

@@ -1,18 +1,26 @@
 package gate
 
 import (
+	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/galateo-crawler/galateo/internal/document"
+	"github.com/galateo-crawler/galateo/internal/gunzip"
+	"github.com/galateo-crawler/galateo/internal/header"
 )
+
+// compressions are the registered content codings that compress. Like browsers, we
+// overlook whatever else servers put there, such as "none" or a charset.
+var compressions = []string{"gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress", "dcb", "dcz"}
 
 // Stream returns the body with its content codings undone, without a limit.
 func (c *Capture) Stream() (io.Reader, error) {
@@ -22,15 +30,16 @@ func (c *Capture) Stream() (io.Reader, error) {
 	var body io.Reader = bytes.NewReader(c.raw.Bytes())
 	codings := strings.FieldsFunc(strings.ToLower(strings.Join(c.Header.Values("Content-Encoding"), ",")),
 		func(char rune) bool { return char == ',' || char == ' ' })
+	codings = slices.DeleteFunc(codings, func(coding string) bool { return !slices.Contains(compressions, coding) })
 	if len(codings) > 2 {
 		return nil, errors.New("more than two content codings")
 	}
 	for _, coding := range slices.Backward(codings) {
 		var err error
 		switch {
-		case coding == "identity" || c.raw.Len() == 0:
+		case c.raw.Len() == 0:
 		case coding == "gzip" || coding == "x-gzip":
-			reader := gzipReaders.Get().(*gzip.Reader)
+			reader := gzipReaders.Get().(*gunzip.Reader)
 			c.release = append(c.release, func() { gzipReaders.Put(reader) })
 			// An inner layer could otherwise be inflated for ever to no output.
 			if _, outermost := body.(*bytes.Reader); !outermost {
@@ -38,15 +47,38 @@ func (c *Capture) Stream() (io.Reader, error) {
 			}
 			body, err = reader, reader.Reset(body)
 		case coding == "deflate":
-			body, err = zlib.NewReader(io.LimitReader(body, int64(c.limit)))
+			body, err = inflate(io.LimitReader(body, int64(c.limit)))
 		default:
-			err = errors.New("not known")
+			err = errors.New("the bot did not ask for it")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("content coding %q: %w", coding, err)
 		}
 	}
 	return body, nil
+}
+
+// inflate reads the coding "deflate", which some servers send without zlib's frame.
+func inflate(body io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(body)
+	if head, _ := buffered.Peek(2); len(head) == 2 && (head[0]&0x0f != 8 || binary.BigEndian.Uint16(head)%31 != 0) {
+		return flate.NewReader(buffered), nil
+	}
+	return zlib.NewReader(buffered)
+}
+
+// blockPage reports whether the body is a firewall's, and names it.
+func (c *Capture) blockPage() (what string, ok bool) {
+	if c.raw == nil || c.cut || c.raw.Len() > header.MaxBlockPage {
+		return "", false
+	}
+	stream, err := c.Stream()
+	if err != nil {
+		return "", false
+	}
+	head := c.buffer(&rawBuffers)
+	_, _ = head.ReadFrom(io.LimitReader(stream, header.MaxBlockPage+1)) // a broken body shows when it is read whole
+	return header.BlockPage(head.Bytes())
 }
 
 // Bytes returns the decoded body. Past the limit it returns document.ErrTooLarge, with

@@ -4,17 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"sync"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/galateo-crawler/galateo/internal/document"
 	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/gunzip"
 	"github.com/galateo-crawler/galateo/internal/header"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/reason"
@@ -42,7 +41,7 @@ var (
 	// Bodies as sent and as decoded differ in size, so they keep apart.
 	rawBuffers     = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 	decodedBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-	gzipReaders    = sync.Pool{New: func() any { return new(gzip.Reader) }}
+	gzipReaders    = sync.Pool{New: func() any { return new(gunzip.Reader) }}
 )
 
 // Capture is what came of a request. It holds the host's lease until it is passed
@@ -58,6 +57,8 @@ type Capture struct {
 	// Reused says that the connection had served before, so that a failure may
 	// only mean that the site had just closed it.
 	Reused bool
+	// Refresh is where a 200 sends its reader on to, if the caller has found that out.
+	Refresh weburl.URL
 
 	raw     *bytes.Buffer
 	limit   int
@@ -111,6 +112,9 @@ func (c *Capture) read(ctx context.Context, resp *http.Response, item frontier.I
 		err = c.readLarge(ctx, resp)
 	}
 	c.Size, c.cut = c.raw.Len(), c.raw.Len() > c.limit
+	if what, blocked := c.blockPage(); blocked {
+		c.Outcome, c.Detail = reason.Challenge, what
+	}
 	return err == nil && !c.cut, err
 }
 
@@ -136,7 +140,7 @@ func classify(status int) reason.Reason {
 		return reason.NotModified
 	case http.StatusNotFound, http.StatusGone:
 		return reason.Gone
-	case http.StatusUnauthorized, http.StatusForbidden, http.StatusUnavailableForLegalReasons:
+	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusUnavailableForLegalReasons:
 		return reason.Refused
 	case http.StatusProxyAuthRequired:
 		return reason.NetworkError // the proxy speaks, and the site was not reached
@@ -176,39 +180,4 @@ func (c *Capture) Document(item frontier.Item) document.Capture {
 		d.Body = c
 	}
 	return d
-}
-
-// Redirect returns the item that a redirect leads to. family is that of the
-// stored page, if there is one.
-func (c *Capture) Redirect(item frontier.Item, family string) (frontier.Item, error) {
-	target, err := c.location(len(item.Via), frontier.MaxRedirects)
-	if err != nil {
-		return item, err
-	}
-	next, ok := item.Redirect(target, c.Permanent(), family)
-	if !ok {
-		return item, errors.New("a loop back to " + target.String())
-	}
-	return next, nil
-}
-
-// Permanent reports whether a redirect is one for good.
-func (c *Capture) Permanent() bool {
-	return c.Status == http.StatusMovedPermanently || c.Status == http.StatusPermanentRedirect
-}
-
-// location returns where a redirect leads, after so many earlier hops.
-func (c *Capture) location(hops, most int) (weburl.URL, error) {
-	location := c.Header.Get("Location")
-	if location == "" {
-		return weburl.URL{}, errors.New("no Location header")
-	}
-	if hops >= most {
-		return weburl.URL{}, fmt.Errorf("more than %d redirects", most)
-	}
-	target, err := c.Lease.URL.Resolve(location)
-	if err == nil {
-		c.Detail = "to " + target.String()
-	}
-	return target, err
 }

@@ -126,7 +126,7 @@ func connect(ctx context.Context, resolver *net.Resolver, u weburl.URL, network 
 	var err error
 	c.ClientConn, err = transport.NewClientConn(ctx, u.Scheme(), u.Address())
 	if err != nil {
-		return nil, err
+		return nil, explainTLS(err)
 	}
 	return c, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/document"
 	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/header"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/robots"
@@ -96,7 +97,7 @@ func (s *Session) readRuleFile(ctx context.Context, file politeness.RuleFile) (r
 		result, err = s.permitTDMRep(ctx, u, file.Hops)
 	}
 	if err == nil && !result.isSet() {
-		result, err = s.send(ctx, frontier.Item{URL: u, Kind: file.Kind}, http.Header{})
+		result, err = s.send(ctx, frontier.Item{URL: u, Kind: file.Kind}, http.Header{"Accept": {document.Accept(file.Kind)}})
 	}
 	switch {
 	case err == nil && result.Refusal.Reason != "":
@@ -151,6 +152,8 @@ func (s *Session) ruleFileAfter(file politeness.RuleFile, capture *Capture) *pol
 	case capture.GaveUp():
 	case outcome == reason.NetworkError && capture.Reused, outcome == reason.Throttled && file.Kind == frontier.Robots:
 		return nil
+	case outcome == reason.Refused && document.MediaType(capture.Header) == "text/html":
+		return s.withEarlierBody(file, capture)
 	case outcome == reason.Gone, outcome == reason.Refused, outcome == reason.HTTPError:
 		return s.withBody(file, nil, capture.At)
 	case outcome == reason.Redirected:
@@ -159,9 +162,12 @@ func (s *Session) ruleFileAfter(file politeness.RuleFile, capture *Capture) *pol
 			file.HopURL, file.Hops, file.HopAt = target, file.Hops+1, capture.At
 			return &file
 		}
-		capture.Outcome, capture.Detail = reason.BadRedirect, err.Error()
+		capture.Outcome, capture.Detail = reason.BadRedirect, explainCookie(err, file.Hops > 0 && capture.setsCookie()).Error()
 	case outcome == reason.OK:
 		body, err := s.ruleFileBody(file.Kind, capture)
+		if isPage(file, body) && (err == nil || file.Kind == frontier.TDMRep && errors.Is(err, document.ErrTooLarge)) {
+			return s.withEarlierBody(file, capture)
+		}
 		if err == nil {
 			return s.withBody(file, body, capture.At)
 		}
@@ -172,12 +178,8 @@ func (s *Session) ruleFileAfter(file politeness.RuleFile, capture *Capture) *pol
 
 func (s *Session) ruleFileBody(kind frontier.Kind, capture *Capture) (body []byte, err error) {
 	body, err = s.gate.Decode(capture, robots.MaxSize)
-	tooLarge := errors.Is(err, document.ErrTooLarge)
-	switch {
-	case kind == frontier.Robots && tooLarge && len(body) > robots.MaxSize:
+	if kind == frontier.Robots && errors.Is(err, document.ErrTooLarge) && len(body) > robots.MaxSize {
 		capture.Detail, err = "only the first 512 KiB count", nil
-	case kind == frontier.TDMRep && (err == nil || tooLarge) && bytes.HasPrefix(bytes.TrimLeft(body, "\xef\xbb\xbf \t\r\n"), []byte("<")):
-		return nil, nil // a site that answers every path with a page
 	}
 	if kind == frontier.Robots && err == nil {
 		if licenses := robots.Parse(body, s.Profile.Bot.Token).Licenses(); len(licenses) > 0 {
@@ -185,6 +187,21 @@ func (s *Session) ruleFileBody(kind frontier.Kind, capture *Capture) (body []byt
 		}
 	}
 	return bytes.Clone(body), err
+}
+
+// isPage reports whether a body is a page in the place of the file, as from a
+// firewall or a site that answers every path. A robots.txt with markup around it
+// counts if it is the first, or restricts anything anew.
+func isPage(earlier politeness.RuleFile, body []byte) bool {
+	return header.IsMarkup(body) && (earlier.Kind == frontier.TDMRep || len(earlier.Body) > 0 && !robots.AddsRestriction(earlier.Body, body))
+}
+
+// withEarlierBody lets the rules that were read before stand, since an HTML page is not the site's word on them.
+func (s *Session) withEarlierBody(file politeness.RuleFile, capture *Capture) *politeness.RuleFile {
+	if len(file.Body) > 0 && !header.IsMarkup(file.Body) {
+		capture.Detail = "an HTML page, so the earlier rules stand"
+	}
+	return s.withBody(file, file.Body, capture.At)
 }
 
 func unreachable(file politeness.RuleFile, capture *Capture) *politeness.RuleFile {

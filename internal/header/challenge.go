@@ -13,6 +13,7 @@ var challenges = []struct{ header, value, what string }{
 	{"x-amzn-waf-action", "captcha", "AWS WAF CAPTCHA"},
 	{"x-vercel-mitigated", "challenge", "Vercel challenge"},
 	{"x-vercel-mitigated", "deny", "Vercel block"},
+	{"sg-captcha", "challenge", "SiteGround challenge"},
 }
 
 // Challenge reports whether a response is a bot challenge, a block or a demand

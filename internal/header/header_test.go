@@ -29,7 +29,8 @@ func TestRetryAfter(t *testing.T) {
 		"Sun Nov  6 08:49:37 1994": time.Minute, "Sun, 06 Nov 1994 08:49:37 +0000": time.Minute,
 		"Sun, 06 Nov 1994 08:49:37 UTC": time.Minute, "Sun, 06 Nov 1994 00:49:37 PST": time.Minute,
 		"Sun, 06 Nov 1994 08:49:37 GMT · Date: Sun, 06 Nov 1994 08:39:37 GMT": 10 * time.Minute,
-		"5 · Retry-After: Sun, 06 Nov 1994 08:49:37 GMT · Retry-After: x":     time.Minute,
+		"120.0": 2 * time.Minute, "1.5": 1500 * time.Millisecond,
+		"5 · Retry-After: Sun, 06 Nov 1994 08:49:37 GMT · Retry-After: x": time.Minute,
 		"5, 30": 30 * time.Second, "3600": time.Hour,
 		strings.Repeat("9", 400): maxWait, "Fri, 31 Dec 9999 23:59:59 GMT": maxWait,
 	} {
@@ -37,7 +38,7 @@ func TestRetryAfter(t *testing.T) {
 		require.True(t, ok, value)
 		require.Equal(t, want, wait, value)
 	}
-	for _, value := range []string{"-5", "1.5", "10s", "", "soon"} {
+	for _, value := range []string{"-5", "1.5.2", "10s", "", "soon"} {
 		_, ok := RetryAfter(headers("Retry-After: "+value), now)
 		require.False(t, ok, value)
 	}

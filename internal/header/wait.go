@@ -20,7 +20,7 @@ const (
 )
 
 var (
-	secondsList = regexp.MustCompile(`^\d+(\s*,\s*\d+)*$`)
+	secondsList = regexp.MustCompile(`^\d+(\.\d+)?(\s*,\s*\d+(\.\d+)?)*$`)
 	decimal     = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 )
 

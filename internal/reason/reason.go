@@ -91,7 +91,7 @@ var explanations = map[Reason]string{
 	NoIndex:           "marked noindex",
 	NotHTML:           "not an HTML page",
 	Gone:              "gone (404 or 410)",
-	Refused:           "refused by the site (401, 403 or 451)",
+	Refused:           "refused by the site (401, 402, 403 or 451)",
 	Throttled:         "the site asked to slow down (429 or 503)",
 	Challenge:         "the site answered with a challenge",
 	ServerError:       "server error",

@@ -25,9 +25,11 @@ const (
 	metaPolicy      = "tdm-policy"
 	metaRobots      = "robots"
 
-	rslType     = "application/rsl+xml"
 	maxURLBytes = 2048
 )
+
+// RSLType is the media type of an RSL licence.
+const RSLType = "application/rsl+xml"
 
 // Meta is a meta tag of a page.
 type Meta struct {
@@ -58,7 +60,7 @@ var condensers = map[string]func(values []string, token string) []string{
 	},
 	headerLink: func(values []string, _ string) []string {
 		if license := rslLicense(values); license != "" {
-			return []string{"<" + license + `>; rel="license"; type="` + rslType + `"`}
+			return []string{"<" + license + `>; rel="license"; type="` + RSLType + `"`}
 		}
 		return nil
 	},
@@ -137,7 +139,7 @@ func contents(metas []Meta, name string) (values []string) {
 
 func rslLicense(values []string) string {
 	for _, link := range header.Links(http.Header{headerLink: values}) {
-		if link.Has("license") && link.Type == rslType {
+		if link.Has("license") && link.Type == RSLType {
 			return lastURL([]string{link.URL})
 		}
 	}

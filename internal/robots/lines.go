@@ -86,3 +86,18 @@ func splitLine(text string) (key, string) {
 	}
 	return 0, ""
 }
+
+// AddsRestriction reports whether later has a restricting line that earlier has not.
+func AddsRestriction(earlier, later []byte) bool {
+	known := map[string]bool{}
+	for l := range lines(decode(earlier)) {
+		known[l.text] = true
+	}
+	for l := range lines(decode(later)) {
+		restricts := l.key == keyDisallow || l.key == keyCrawlDelay || l.key == keyContentUsage || l.key == keyContentSignal
+		if restricts && l.value != "" && !known[l.text] {
+			return true
+		}
+	}
+	return false
+}

@@ -77,7 +77,7 @@ func Parse(body []byte, token string) *Rules {
 	return &Rules{
 		access: newRuleList(access), usage: newRuleList(usage), signal: newRuleList(signal),
 		crawlDelay: slices.Max(append(ownDelays, 0)),
-		sitemaps:   absoluteURLs(sitemaps), licenses: absoluteURLs(licenses),
+		sitemaps:   sitemaps, licenses: absoluteURLs(licenses),
 		truncated: len(body) > MaxSize,
 	}
 }
@@ -122,8 +122,12 @@ func (r *Rules) CheckRaw(rawURL string) (Verdict, error) {
 // CrawlDelay returns the pause asked of this bot, or 0. It saturates at 100 years.
 func (r *Rules) CrawlDelay() time.Duration { return r.crawlDelay }
 
-// Sitemaps returns the absolute URLs of the Sitemap lines, normalised, each once.
-func (r *Rules) Sitemaps() []string { return slices.Clone(r.sitemaps) }
+// Sitemaps returns the URLs of the Sitemap lines, each once. Relative ones are
+// resolved against origin, which is any URL there.
+func (r *Rules) Sitemaps(origin weburl.URL) []weburl.URL {
+	root, _ := origin.Resolve("/")
+	return resolved(root, r.sitemaps)
+}
 
 // Licenses returns the URLs of the RSL documents that concern this bot.
 func (r *Rules) Licenses() []string { return slices.Clone(r.licenses) }
@@ -166,11 +170,18 @@ func appendDelay(delays []time.Duration, value string) []time.Duration {
 }
 
 func absoluteURLs(values []string) (urls []string) {
+	for _, u := range resolved(weburl.URL{}, values) {
+		urls = append(urls, u.String())
+	}
+	return urls
+}
+
+func resolved(base weburl.URL, values []string) (urls []weburl.URL) {
 	seen := map[weburl.URL]bool{}
 	for _, value := range values {
-		if u, err := weburl.Parse(value); err == nil && !seen[u] {
+		if u, err := base.Resolve(value); err == nil && value != "" && !seen[u] {
 			seen[u] = true
-			urls = append(urls, u.String())
+			urls = append(urls, u)
 		}
 	}
 	return urls

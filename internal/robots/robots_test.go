@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -121,7 +122,7 @@ func TestCrawlDelay(t *testing.T) {
 func TestSitemapsAndLicenses(t *testing.T) {
 	const global = "License: https://a.ch/all.xml · Sitemap: https://B.ch/s.xml · UA: Other · License: https://a.ch/other.xml · D: / · "
 	rules := parseShort(global + "Site-map: https://b.ch/s.xml · Sitemap: /relative.xml · Sitemap: https://a.ch/t.xml")
-	require.Equal(t, []string{"https://b.ch/s.xml", "https://a.ch/t.xml"}, rules.Sitemaps())
+	require.Equal(t, "[https://b.ch/s.xml https://c.ch/relative.xml https://a.ch/t.xml]", fmt.Sprint(rules.Sitemaps(weburl.MustParse("https://c.ch/a/b"))))
 	require.Equal(t, []string{"https://a.ch/all.xml"}, rules.Licenses())
 	require.Equal(t, []string{"https://a.ch/own.xml"}, parseShort(global+"UA: FooBot · License: https://a.ch/own.xml").Licenses())
 }

@@ -11,9 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/galateo-crawler/galateo/internal/gunzip"
 )
 
 // The limits of the Sitemaps protocol.
@@ -79,7 +80,8 @@ func open(r io.Reader) (text *bufio.Reader, first byte, err error) {
 		if !bytes.Equal(magic, gzipMagic) || layer == maxGzipLayers {
 			break
 		}
-		if r, err = gzip.NewReader(text); err != nil {
+		inflated := new(gunzip.Reader)
+		if r, err = inflated, inflated.Reset(text); err != nil {
 			return nil, 0, fmt.Errorf("sitemap gzip: %w", err)
 		}
 	}

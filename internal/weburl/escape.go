@@ -1,6 +1,11 @@
 package weburl
 
-import "encoding/hex"
+import (
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
 
 type byteSet [256]bool
 
@@ -47,6 +52,20 @@ func (set *byteSet) holdsAll(s string) bool {
 // characters are bare, delimiters and \^`{|} stay as written, and all else is
 // escaped in upper case, including * and $.
 func MatchForm(s string) string { return escape(s, &keptInMatch) }
+
+// EscapeBytes escapes each byte beyond ASCII, as browsers do in a Location header,
+// whose encoding nobody knows.
+func EscapeBytes(s string) string {
+	var text strings.Builder
+	for i := range len(s) {
+		if s[i] < utf8.RuneSelf {
+			text.WriteByte(s[i])
+		} else {
+			fmt.Fprintf(&text, "%%%02X", s[i])
+		}
+	}
+	return text.String()
+}
 
 func escape(s string, kept *byteSet) string {
 	if kept.holdsAll(s) {
