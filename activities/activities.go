@@ -48,8 +48,6 @@ type Activities struct {
 	crawler *crawl.Crawler
 	client  client.Client
 	stalls  *stallDetector
-	// LeaveSchedules leaves the runs that fall due to a process that runs schedules.
-	LeaveSchedules bool
 }
 
 // New returns the activities of a worker that runs until ctx ends.

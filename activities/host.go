@@ -2,11 +2,9 @@ package activities
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 
 	"github.com/galateo-crawler/galateo/internal/app"
@@ -76,7 +74,7 @@ func (a *Activities) awaitSignals(ctx context.Context, host string) error {
 		if err == nil {
 			err = answer.Get(&status)
 		}
-		if _, absent := errors.AsType[*serviceerror.NotFound](err); err != nil && !absent {
+		if unlessAbsent(err) != nil {
 			return fmt.Errorf("ask %s for opt-out signals: %w", doubtful[0], err)
 		}
 		if status.Recording {

@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/galateo-crawler/galateo/internal/politeness"
-	"github.com/galateo-crawler/galateo/internal/store"
 )
 
 // HostInput starts a host's workflow, and carries it over a continue-as-new.
@@ -19,37 +18,10 @@ type HostInput struct {
 	Requests int    `json:"requests,omitempty"`
 }
 
-// Wake is the wake signal: the store has news for the host.
+// Wake is the wake signal: the store has news for the workflow.
 type Wake struct {
-	// Interrupt abandons the running activity, whose worker may be gone.
+	// Interrupt abandons a host's running activity, whose worker may be gone.
 	Interrupt bool `json:"interrupt,omitempty"`
-}
-
-// DeliverWakes signals the hosts that the store has marked, until none is left.
-func DeliverWakes(ctx context.Context, s *store.Store, c client.Client) (delivered int, err error) {
-	for {
-		wakes, err := s.Wakes.Claim(ctx, 40)
-		if err != nil || len(wakes) == 0 {
-			return delivered, err
-		}
-		var group errgroup.Group
-		group.SetLimit(4)
-		for _, wake := range wakes {
-			group.Go(func() error {
-				if wake.OptedOut {
-					return Interrupt(ctx, c, wake.Host)
-				}
-				return WakeHost(ctx, c, wake.Host)
-			})
-		}
-		if err := group.Wait(); err != nil {
-			return delivered, err
-		}
-		if err := s.Wakes.Delivered(ctx, wakes); err != nil {
-			return delivered, err
-		}
-		delivered += len(wakes)
-	}
 }
 
 // WakeHost signals a host's workflow, and starts it if need be.
@@ -65,7 +37,24 @@ func WakeHost(ctx context.Context, c client.Client, host string) error {
 // Interrupt makes a host's workflow, if it has one, drop what it is doing and
 // look at the store.
 func Interrupt(ctx context.Context, c client.Client, host string) error {
-	err := c.SignalWorkflow(ctx, HostID(host), "", WakeSignal, Wake{Interrupt: true})
+	return unlessAbsent(c.SignalWorkflow(ctx, HostID(host), "", WakeSignal, Wake{Interrupt: true}))
+}
+
+// StartCrawl starts a crawl's workflow, unless it is open.
+func StartCrawl(ctx context.Context, c client.Client, id string) error {
+	const signalled = true
+	_, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: CrawlID(id), TaskQueue: TaskQueue, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+	}, CrawlWorkflow, id, signalled)
+	return err
+}
+
+// WakeCrawl makes a crawl's workflow, if it has one, look at the store.
+func WakeCrawl(ctx context.Context, c client.Client, id string) error {
+	return unlessAbsent(c.SignalWorkflow(ctx, CrawlID(id), "", WakeSignal, Wake{}))
+}
+
+func unlessAbsent(err error) error {
 	if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
 		return nil
 	}

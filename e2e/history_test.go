@@ -67,7 +67,7 @@ func TestHistoriesTellTheStoryAndHoldNoPageData(t *testing.T) {
 
 	id := activities.HostID(site.Host)
 	require.Equal(t, []string{activities.HostID(patient.Host)}, temporal.find("GalateoState = 'waiting'"))
-	schedule := temporal.find("WorkflowType = 'ScheduledCrawl' AND ExecutionStatus = 'Completed'")[0]
+	crawl := temporal.find("WorkflowType = 'Crawl' AND ExecutionStatus = 'Completed'")[0]
 	require.Equal(t, []string{id}, temporal.find(fmt.Sprintf("GalateoHost = '%s' AND GalateoState = 'idle'", site.Host)))
 	var status activities.HostStatus
 	answer, err := temporal.QueryWorkflow(t.Context(), id, "", activities.StatusQuery)
@@ -82,8 +82,7 @@ func TestHistoriesTellTheStoryAndHoldNoPageData(t *testing.T) {
 
 	var summaries string
 	for name, id := range map[string]string{
-		"host": id, "waiting-host": activities.HostID(patient.Host), "schedule": schedule,
-		"crawl": temporal.find("WorkflowType = 'Crawl' AND ExecutionStatus = 'Completed'")[0],
+		"host": id, "waiting-host": activities.HostID(patient.Host), "crawl": crawl,
 	} {
 		recorded := temporal.history(id)
 		require.NotRegexp(t, "(?i)seeland", recorded.String())

@@ -12,6 +12,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/pgtest"
 	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/schedule"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -33,7 +34,7 @@ func TestOptOutsAtOnceBringNoSeedOrScheduleBack(t *testing.T) {
 		seeds = append(seeds, seed)
 	}
 	for _, id := range []string{"kept", "cancelled"} {
-		_, err := s.Settings.SetUp(t.Context(), store.Setup{Schedules: []store.Schedule{{ID: id, Every: time.Hour, Spec: frontier.Spec{Seeds: seeds}}}})
+		_, err := s.Settings.SetUp(t.Context(), store.Setup{Request: schedule.Request{Schedules: []schedule.Schedule{{ID: id, Every: time.Hour, Spec: frontier.Spec{Seeds: seeds}}}}})
 		require.NoError(t, err)
 	}
 	var group errgroup.Group
@@ -47,8 +48,8 @@ func TestOptOutsAtOnceBringNoSeedOrScheduleBack(t *testing.T) {
 	require.NoError(t, group.Wait())
 	schedules, err := s.Schedules.List(t.Context())
 	require.NoError(t, err)
-	require.True(t, schedules[0].Cancelled)
-	require.Equal(t, seeds[8:], schedules[1].Seeds)
+	require.Len(t, schedules, 1)
+	require.Equal(t, seeds[8:], schedules[0].Seeds)
 }
 
 func TestASignalToAPublicSuffixSparesTheSitesBelowIt(t *testing.T) {

@@ -53,10 +53,7 @@ func TestSchedulesRepeatWithoutOverlapAndOutliveTemporal(t *testing.T) {
 	}
 	paths := often.Paths()
 	b.worker()
-	eventually(t, "Temporal drops them", func() bool {
-		var left int
-		return b.database().QueryRow(`SELECT count(*) FROM schedules`).Scan(&left) == nil && left == 0
-	})
+	require.Empty(t, b.statusOf("schedule"))
 	time.Sleep(2 * time.Second)
 	require.Equal(t, paths, often.Paths())
 	b.run("status", "--check")
@@ -78,7 +75,6 @@ func TestEveryStaysInTheForegroundWithoutAWorker(t *testing.T) {
 	}
 
 	interrupt(repeat("24h", 1))
-	// Temporal still has the old schedule, whose next run is a day away.
 	cancel()
 	interrupt(repeat("24h", 1))
 

@@ -15,6 +15,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/ledger"
 	"github.com/galateo-crawler/galateo/internal/node"
 	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/schedule"
 	"github.com/galateo-crawler/galateo/internal/seedfile"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -60,6 +61,7 @@ func (c *crawlCommand) Validate() error {
 
 func (c *crawlCommand) Run(s *session) error {
 	spec := frontier.Spec{Depth: c.Depth, MaxPages: c.MaxPages, Pace: c.Pace, Include: c.Include, Exclude: c.Exclude, AllowPrivate: c.AllowPrivate, Render: c.Render}
+	node.TuneCollector()
 	seedsStored := func() {}
 	if c.Seeds != "" {
 		seedsStored = node.SpareMemory()
@@ -73,7 +75,7 @@ func (c *crawlCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	setup := store.Setup{Schedules: c.schedules(p, spec)}
+	setup := store.Setup{Request: schedule.Request{Schedules: c.schedules(p, spec)}}
 	if len(spec.Seeds) == 0 {
 		for _, site := range p.Sites {
 			spec.Seeds = append(spec.Seeds, site.URLs()...)
@@ -178,10 +180,10 @@ func openInput(path string) (*os.File, error) {
 // schedules returns what the command repeats: its seeds, or else each site that
 // has an interval. Without --every, the flags are for this crawl alone, but for
 // those that a local site cannot be read without.
-func (c *crawlCommand) schedules(p *profile.Profile, spec frontier.Spec) (list []store.Schedule) {
+func (c *crawlCommand) schedules(p *profile.Profile, spec frontier.Spec) (list []schedule.Schedule) {
 	switch {
 	case len(spec.Seeds) > 0 && c.Every > 0:
-		return []store.Schedule{store.ScheduleOf(spec, c.Every.Std())}
+		return []schedule.Schedule{schedule.Of(spec, c.Every.Std())}
 	case len(spec.Seeds) > 0:
 		return nil
 	case c.Every == 0 && c.AllowPrivate:
@@ -191,7 +193,7 @@ func (c *crawlCommand) schedules(p *profile.Profile, spec frontier.Spec) (list [
 	}
 	for _, site := range p.Routines() {
 		if every := cmp.Or(site.Every, c.Every); every > 0 {
-			list = append(list, store.ScheduleOfSite(site, spec, every.Std()))
+			list = append(list, schedule.OfSite(site, spec, every.Std()))
 		}
 	}
 	return list
@@ -234,14 +236,14 @@ func (s *session) crawlOnce(n *node.Node, planned store.NewCrawl, detach bool, s
 
 // repeat lists the stored schedules. In the foreground it stands in for a worker
 // instead, and prints each run since a time until they are cancelled.
-func (s *session) repeat(n *node.Node, schedules []store.Schedule, since time.Time, foreground bool) error {
+func (s *session) repeat(n *node.Node, schedules []schedule.Schedule, since time.Time, foreground bool) error {
 	if len(schedules) == 0 {
 		return exitError{errors.New("every seed is opted out"), exitNothingRead}
 	}
 	if !foreground {
 		var rows []statusRow
-		for _, schedule := range schedules {
-			rows = append(rows, scheduleRow(schedule, false))
+		for _, each := range schedules {
+			rows = append(rows, scheduleRow(each, false))
 		}
 		return printList(s, statusColumns, rows)
 	}

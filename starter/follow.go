@@ -9,6 +9,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/node"
 	"github.com/galateo-crawler/galateo/internal/output"
+	"github.com/galateo-crawler/galateo/internal/schedule"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -89,10 +90,14 @@ func (s *session) pause(n *node.Node) error {
 
 // followSchedules prints the schedules' runs, one after another, until Ctrl-C or
 // until all are cancelled.
-func (s *session) followSchedules(n *node.Node, schedules []store.Schedule, since time.Time) error {
+func (s *session) followSchedules(n *node.Node, schedules []schedule.Schedule, since time.Time) error {
+	var ids []string
+	for _, each := range schedules {
+		ids = append(ids, each.ID)
+	}
 	printer, printed := s.recordPrinter(), map[string]bool{}
 	for live, lastGood := true, time.Now(); live; {
-		runs, anyLeft, err := s.runsOf(schedules, since)
+		runs, anyLeft, err := s.store.Schedules.Runs(s.ctx, ids, since)
 		if err == nil {
 			for _, run := range runs {
 				if err == nil && !printed[run.ID] {
@@ -117,17 +122,6 @@ func (s *session) followSchedules(n *node.Node, schedules []store.Schedule, sinc
 		}
 	}
 	return nil
-}
-
-// runsOf returns the schedules' crawls since a time, and whether any schedule is left.
-func (s *session) runsOf(schedules []store.Schedule, since time.Time) (runs []store.Crawl, anyLeft bool, err error) {
-	intervals, err := s.store.Schedules.Intervals(s.ctx)
-	for i := 0; err == nil && i < len(schedules); i++ {
-		var own []store.Crawl
-		own, err = s.store.Crawls.OfSchedule(s.ctx, schedules[i].ID, since)
-		runs, anyLeft = append(runs, own...), anyLeft || intervals[schedules[i].ID] > 0
-	}
-	return runs, anyLeft, err
 }
 
 func (s *session) followRun(n *node.Node, run store.Crawl, printer *output.Printer[store.Record]) error {

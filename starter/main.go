@@ -16,7 +16,6 @@ import (
 	"github.com/galateo-crawler/galateo/internal/home"
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/profile"
-	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/web/public"
 )
 
@@ -119,7 +118,7 @@ func checkFormat(command string, format output.Format) error {
 func exit(err error) {
 	fmt.Fprintln(os.Stderr, "starter:", output.Line(err.Error()))
 	_, badProfile := errors.AsType[*profile.Error](err)
-	_, otherName := errors.AsType[*store.RenameError](err)
+	_, otherName := errors.AsType[*profile.RenameError](err)
 	if chosen, ok := errors.AsType[exitError](err); ok {
 		os.Exit(chosen.status)
 	} else if badProfile || otherName {

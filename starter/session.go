@@ -13,6 +13,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/render"
+	"github.com/galateo-crawler/galateo/internal/schedule"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -74,7 +75,7 @@ func (s *session) profileToRead() (*profile.Profile, error) {
 // setUp opens the store, new if need be, and carries out the setup together
 // with p, if that came from a file. It says what became of the schedules, and
 // returns those of the setup that stand.
-func (s *session) setUp(p *profile.Profile, setup store.Setup) (saved []store.Schedule, err error) {
+func (s *session) setUp(p *profile.Profile, setup store.Setup) (saved []schedule.Schedule, err error) {
 	if s.profileFile != "" {
 		setup.Profile = p
 	}
@@ -95,17 +96,20 @@ func (s *session) setUp(p *profile.Profile, setup store.Setup) (saved []store.Sc
 	for _, host := range left {
 		say("%s has left the profile, but its data stays in the outputs: `starter forget %[1]s` removes it.", host)
 	}
-	for i, schedule := range news.Saved {
-		if schedule.Cancelled {
-			say("No schedule for %s: it is opted out.", setup.Schedules[i].Seeds[0])
-		} else {
-			saved = append(saved, schedule)
-		}
+	for _, refused := range news.OptedOut {
+		say("No schedule for %s: it is opted out.", refused.Seeds[0])
 	}
-	for _, schedule := range append(news.Added, saved...) {
-		say("Schedule %s repeats %s every %s while a worker runs; `starter cancel %[1]s` ends it.", schedule.ID, schedule.Seeds[0], profile.Duration(schedule.Every))
+	for _, each := range append(news.Added, news.Saved...) {
+		say("Schedule %s repeats %s every %s while a worker runs; `starter cancel %[1]s` ends it.", each.ID, each.Seeds[0], profile.Duration(each.Every))
 	}
-	return saved, nil
+	if news.Before == nil && len(news.Saved) == 0 {
+		return nil, nil
+	}
+	warnings, err := app.ScheduleWarnings(s.ctx, s.store, p)
+	for _, warning := range warnings {
+		say("%s", warning)
+	}
+	return news.Saved, err
 }
 
 func (s *session) outputFormat() output.Format {

@@ -10,6 +10,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/schedule"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -102,22 +103,19 @@ func (s *session) crawlRows() (rows []statusRow, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, schedule := range slices.DeleteFunc(schedules, func(s store.Schedule) bool { return s.Cancelled }) {
-		missed, err := s.store.Schedules.Missed(s.ctx, schedule)
-		if err != nil {
-			return nil, err
-		}
-		if rows = append(rows, scheduleRow(schedule, missed)); missed {
-			rows = append(rows, statusRow{Kind: problemRow, ID: schedule.ID, State: "missed",
-				Detail: "A run was due at " + output.Time(schedule.Due()) + ". Is a worker running?"})
+	now, err := s.store.Now(s.ctx)
+	for _, each := range schedules {
+		if rows = append(rows, scheduleRow(each, each.Missed(now))); each.Missed(now) {
+			rows = append(rows, statusRow{Kind: problemRow, ID: each.ID, State: "missed",
+				Detail: "A run was due at " + output.Time(each.Due) + ". Is a worker running?"})
 		}
 	}
-	return rows, nil
+	return rows, err
 }
 
-func scheduleRow(schedule store.Schedule, missed bool) statusRow {
-	row := statusRow{Kind: "schedule", ID: schedule.ID, State: "scheduled", Until: schedule.Due(),
-		Detail: fmt.Sprintf("%s (%s) every %s", schedule.Seeds[0], count(len(schedule.Seeds), "seed"), profile.Duration(schedule.Every))}
+func scheduleRow(s schedule.Schedule, missed bool) statusRow {
+	row := statusRow{Kind: "schedule", ID: s.ID, State: "scheduled", Until: s.Due,
+		Detail: fmt.Sprintf("%s (%s) every %s", s.Seeds[0], count(len(s.Seeds), "seed"), profile.Duration(s.Every))}
 	if missed {
 		row.State = "missed"
 	}

@@ -63,7 +63,7 @@ func main() {
 	}
 	fmt.Fprintln(os.Stderr, "worker:", output.Line(err.Error()))
 	_, badProfile := errors.AsType[*profile.Error](err)
-	if _, otherName := errors.AsType[*store.RenameError](err); wrongUsage || badProfile || otherName {
+	if _, otherName := errors.AsType[*profile.RenameError](err); wrongUsage || badProfile || otherName {
 		os.Exit(2)
 	}
 	os.Exit(1)
@@ -78,6 +78,7 @@ func (f *flags) logger(level slog.Level) *slog.Logger {
 }
 
 func (f *flags) run(ctx context.Context) error {
+	node.TuneCollector()
 	h, logger := home.FromEnvironment(), f.logger(f.LogLevel)
 	s, err := h.Open(ctx, true)
 	if err != nil {
@@ -139,6 +140,13 @@ func applyProfile(ctx context.Context, s *store.Store, file string, logger *slog
 	}
 	for _, ended := range news.Ended {
 		logger.Warn("schedule ended: the profile no longer repeats its site", "id", ended.ID, "site", ended.Site)
+	}
+	warnings, err := app.ScheduleWarnings(ctx, s, &p)
+	if err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		logger.Warn(warning)
 	}
 	left, err := app.LeftBehind(ctx, s, news.Before, &p)
 	for _, host := range left {

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// A history is cut at these many events: early when the host is at rest, so
+	// A history is cut at these many events: early when the host is idle, so
 	// that an idle workflow is short and cheap to load.
-	busyHistory, restingHistory = 600, 120
+	busyHistory, idleHistory = 600, 120
 	// turnTimeout covers a turn, its last response and a restarting store.
 	turnTimeout = 3 * time.Minute
 	// notableWait is the shortest that changes the searchable state to "waiting".
@@ -80,7 +80,7 @@ func (h *host) run(ctx workflow.Context) (err error) {
 			err = workflow.ExecuteLocalActivity(withLocalActivity(ctx, "Look for work"), a.PlanHost, h.status.Host).Get(ctx, &step)
 		case step.Do == crawl.Stop:
 			h.optedOut = true
-		case step.Do == crawl.Idle && historyPast(ctx, restingHistory):
+		case step.Do == crawl.Idle && historyPast(ctx, idleHistory):
 			return nil
 		case step.Wait > 0:
 			err = h.wait(ctx, step)

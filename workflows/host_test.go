@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	rest  = crawl.Step{Do: crawl.Idle, State: politeness.Idle}
+	idle  = crawl.Step{Do: crawl.Idle, State: politeness.Idle}
 	pages = crawl.Step{Do: crawl.ReadPages, State: politeness.Crawling, Crawl: "c-1"}
 )
 
@@ -29,7 +29,7 @@ func waitFor(d time.Duration, why string) crawl.Step {
 }
 
 // hostTest runs a host on a clock that skips ahead. Its activities return the
-// given steps in order, and then rest.
+// given steps in order, and then are idle.
 type hostTest struct {
 	*testsuite.TestWorkflowEnvironment
 	t     *testing.T
@@ -50,7 +50,7 @@ func newHostTest(t *testing.T, steps ...crawl.Step) *hostTest {
 	Register(h)
 	h.RegisterActivity(&activities.Activities{})
 	next := func(context.Context, string) (step crawl.Step, _ error) {
-		if step = rest; len(steps) > 0 {
+		if step = idle; len(steps) > 0 {
 			step, steps = steps[0], steps[1:]
 		}
 		return step, nil
@@ -189,7 +189,7 @@ func TestSignalsAreDrainedBeforeTheWorkflowEnds(t *testing.T) {
 
 func TestAnIdleHostKeepsAShortHistory(t *testing.T) {
 	h := newHostTest(t)
-	h.SetCurrentHistoryLength(restingHistory + 1)
+	h.SetCurrentHistoryLength(idleHistory + 1)
 	require.False(t, h.run())
 	require.True(t, workflow.IsContinueAsNewError(h.GetWorkflowError()))
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/galateo-crawler/galateo/activities"
 )
 
-// ScheduledWorkflow is the name of what a Temporal Schedule starts.
-const ScheduledWorkflow = "ScheduledCrawl"
-
 // a only lends its methods' names; the worker has the real one.
 var a *activities.Activities
 
@@ -29,7 +26,7 @@ type Registry interface {
 func Register(r Registry) {
 	r.RegisterWorkflowWithOptions(Host, workflow.RegisterOptions{Name: activities.HostWorkflow})
 	r.RegisterWorkflowWithOptions(Crawl, workflow.RegisterOptions{Name: activities.CrawlWorkflow})
-	r.RegisterWorkflowWithOptions(ScheduledCrawl, workflow.RegisterOptions{Name: ScheduledWorkflow})
+	r.RegisterWorkflowWithOptions(scheduledCrawlOfV01, workflow.RegisterOptions{Name: "ScheduledCrawl"})
 }
 
 func withActivity(ctx workflow.Context, summary string, timeout time.Duration) workflow.Context {

@@ -54,19 +54,3 @@ func Resume(ctx context.Context, s *store.Store, host string) (before politeness
 	}
 	return s.Hosts.Resume(ctx, host)
 }
-
-// BeginScheduled begins a schedule's next crawl, or returns the one that is still
-// running. The ID is empty if the schedule is cancelled. A suspended one waits for a
-// process that runs schedules.
-func BeginScheduled(ctx context.Context, s *store.Store, id string, suspended bool) (string, error) {
-	schedule, err := s.Schedules.Get(ctx, id)
-	if err != nil || schedule.Cancelled {
-		return "", err
-	}
-	p, err := s.Settings.Profile(ctx)
-	if err != nil {
-		return "", err
-	}
-	crawl, _, err := s.Crawls.Begin(ctx, store.NewCrawl{Plan: schedule.Plan(p), Schedule: id, Suspended: suspended})
-	return crawl.ID, err
-}

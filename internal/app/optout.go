@@ -120,7 +120,7 @@ func (impact *Impact) add(ctx context.Context, s *store.Store, host string, targ
 func schedulesWith(ctx context.Context, s *store.Store, seed func(weburl.URL) bool) (ids []string, err error) {
 	schedules, err := s.Schedules.List(ctx)
 	for _, schedule := range schedules {
-		if !schedule.Cancelled && slices.ContainsFunc(schedule.Seeds, seed) {
+		if slices.ContainsFunc(schedule.Seeds, seed) {
 			ids = append(ids, schedule.ID)
 		}
 	}

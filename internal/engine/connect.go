@@ -86,6 +86,15 @@ var ErrOtherStore = errors.New("this Temporal namespace works for another store"
 
 const bindingID = "galateo/store"
 
+// Ping makes a call within the namespace, since a namespace's API key may not ask
+// for the server's health.
+func Ping(ctx context.Context, c client.Client) error {
+	if _, err := c.DescribeWorkflowExecution(ctx, bindingID, ""); err != nil {
+		return fmt.Errorf("cannot reach Temporal: %w", err)
+	}
+	return nil
+}
+
 // Bind ties the namespace to a store, through a workflow that only stays open.
 // It reports whether the namespace was new, which after the first time means
 // that Temporal has lost its state.

@@ -1,5 +1,5 @@
 // Package node is a process's part in a running Galateo: its connection to
-// Temporal, embedded if need be, its worker and its reconciler.
+// Temporal, embedded if need be, its worker, the outbox relay and the repair sweep.
 package node
 
 import (
@@ -9,16 +9,12 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/worker"
 
-	"github.com/galateo-crawler/galateo/activities"
-	"github.com/galateo-crawler/galateo/internal/crawl"
 	"github.com/galateo-crawler/galateo/internal/engine"
 	"github.com/galateo-crawler/galateo/internal/engine/embedded"
 	"github.com/galateo-crawler/galateo/internal/gate"
@@ -26,7 +22,6 @@ import (
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/render"
 	"github.com/galateo-crawler/galateo/internal/store"
-	"github.com/galateo-crawler/galateo/workflows"
 )
 
 // DefaultSlots is how many hosts a worker reads at once; the rest take turns.
@@ -60,7 +55,7 @@ var folderLock *flock.Flock
 type Node struct {
 	Options
 	gate    *gate.Gate
-	working atomic.Pointer[reconciler]
+	working atomic.Pointer[working]
 	stop    context.CancelFunc
 	done    chan struct{}
 	err     error
@@ -109,21 +104,24 @@ func (n *Node) Stop() error {
 	return n.err
 }
 
-// Nudge makes the reconciler look at the store now.
+// Nudge makes the relay look at the outbox now.
 func (n *Node) Nudge() {
-	if r := n.working.Load(); r != nil {
-		r.nudge()
+	if w := n.working.Load(); w != nil {
+		select {
+		case w.nudge <- struct{}{}:
+		default:
+		}
 	}
 }
 
 // Ready says why the process is not working, if it is not.
 func (n *Node) Ready(ctx context.Context) error {
-	r := n.working.Load()
-	if r == nil {
+	w := n.working.Load()
+	if w == nil {
 		return errors.New("standing by: another process holds the data folder")
 	}
-	if _, err := r.client.CheckHealth(ctx, &client.CheckHealthRequest{}); err != nil {
-		return fmt.Errorf("cannot reach Temporal: %w", err)
+	if err := engine.Ping(ctx, w.client); err != nil {
+		return err
 	}
 	p, err := n.Store.Settings.Profile(ctx)
 	if err != nil {
@@ -155,7 +153,7 @@ func (n *Node) run(ctx context.Context, started chan<- struct{}) error {
 			return err
 		}
 		defer c.Close()
-		return n.work(ctx, newReconciler(n.Options, c, namespace), nil, started)
+		return n.work(ctx, c, namespace, nil, started)
 	}
 	if err := os.MkdirAll(n.Home.Dir, 0o700); err != nil {
 		return err
@@ -186,68 +184,5 @@ func (n *Node) run(ctx context.Context, started chan<- struct{}) error {
 		return err
 	}
 	defer c.Close()
-	return n.work(ctx, newReconciler(n.Options, c, client.DefaultNamespace), orphans, started)
-}
-
-// work runs the worker and the reconciler. Orphans are hosts whose activities
-// may have died with the last process.
-func (n *Node) work(ctx context.Context, r *reconciler, orphans []string, started chan<- struct{}) error {
-	if err := r.bind(ctx); err != nil {
-		return err
-	}
-	if !n.ClientOnly {
-		if n.OneOff {
-			// Any process that does run schedules takes them up again within a second.
-			if err := n.Store.Schedules.SuspendRuns(ctx); err != nil {
-				return err
-			}
-		}
-		alive, stop := context.WithCancel(context.WithoutCancel(ctx))
-		defer stop()
-		w, a := n.newWorker(alive, r.client)
-		if err := w.Start(); err != nil {
-			return fmt.Errorf("start the Temporal worker: %w", err)
-		}
-		stopRenderer, err := n.startRenderer(r.client, a)
-		if err != nil {
-			w.Stop()
-			return err
-		}
-		defer func() { // together, so that they share the time of grace
-			var stops sync.WaitGroup
-			stops.Go(stopRenderer)
-			w.Stop()
-			stops.Wait()
-		}()
-		defer r.letHostsRest(alive)
-	}
-	if err := r.announce(ctx); err != nil {
-		return err
-	}
-	n.working.Store(r)
-	defer n.working.Store(nil)
-	started <- struct{}{}
-	return r.run(ctx, orphans)
-}
-
-func (n *Node) newWorker(ctx context.Context, c client.Client) (worker.Worker, *activities.Activities) {
-	if n.Count != nil {
-		n.gate.Count = n.Count
-	}
-	w := worker.New(c, activities.TaskQueue, worker.Options{
-		// A sleeping activity holds its slot; a few more are for crawls that wait.
-		MaxConcurrentActivityExecutionSize: n.Slots + 50,
-		MaxConcurrentActivityTaskPollers:   4,
-		MaxConcurrentWorkflowTaskPollers:   4,
-		StickyScheduleToStartTimeout:       2 * time.Second,
-		DeadlockDetectionTimeout:           time.Minute, // a busy or frozen process is no deadlock
-		WorkerStopTimeout:                  n.Grace,
-	})
-	workflows.Register(w)
-	crawler := crawl.New(n.Store, n.gate)
-	crawler.Browser = n.Browser
-	a := activities.New(ctx, n.Store, crawler, c)
-	a.LeaveSchedules = n.OneOff
-	w.RegisterActivity(a)
-	return w, a
+	return n.work(ctx, c, client.DefaultNamespace, orphans, started)
 }

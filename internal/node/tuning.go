@@ -10,20 +10,22 @@ import (
 	"github.com/galateo-crawler/galateo/internal/home"
 )
 
-// gcHeadroom is never touched, and so takes no memory itself. It makes the
-// collector wait for this much more garbage, which spares a small heap most of
-// its cycles without multiplying a large one as a higher GOGC would. It is in
-// pieces, since Go clears the whole of an allocation that starts on a used page.
-var gcHeadroom [96]*[1 << 20]byte
+// gcPercent spares a small heap most of its cycles. The memory limit keeps it from
+// multiplying a large one.
+const gcPercent = 250
+
+// TuneCollector is for a process that may run a worker, as it starts.
+func TuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+}
 
 // tuneProcess is for a process that runs a worker with so many slots.
 func tuneProcess(slots int) {
-	for i := range gcHeadroom {
-		gcHeadroom[i] = new([1 << 20]byte)
-	}
 	// A soft limit: near it the collector works harder, and nothing fails.
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(330<<20 + max(slots, DefaultSlots)*200<<10))
+		debug.SetMemoryLimit(int64(240<<20 + max(slots, DefaultSlots)*200<<10))
 	}
 	// Idle hosts beyond this many leave memory. The process's first worker fixes
 	// the size, and the embedded Temporal starts one of its own.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/schedule"
 )
 
 // Crawls holds the runs over seeds.
@@ -51,8 +52,6 @@ type NewCrawl struct {
 	Schedule string
 	// Foreground crawls are suspended unless Renew is called every second.
 	Foreground bool
-	// Suspended crawls wait for Renew or Schedules.ResumeRuns.
-	Suspended bool
 }
 
 // Begin stores a crawl and its seeds, or continues the unfinished one
@@ -62,9 +61,6 @@ func (s Crawls) Begin(ctx context.Context, n NewCrawl) (crawl Crawl, continued b
 		t.exec(`INSERT INTO crawls (id, key, title, schedule, state, alive_until, started_at) VALUES (?, ?, ?, ?, 'seeding', 0, ?)
 			ON CONFLICT (key) WHERE ended_at = 0 DO UPDATE SET schedule = coalesce(nullif(excluded.schedule, ''), crawls.schedule)`, "c-"+newID(), n.Key, n.Title, n.Schedule, t.now())
 		crawl = oneCrawl(t, `WHERE key = ? AND ended_at = 0`, n.Key)
-		if n.Schedule != "" {
-			t.exec(`UPDATE schedules SET last_run = ? WHERE id = ?`, t.now(), n.Schedule)
-		}
 	})
 	continued = crawl.State != Seeding
 	if err == nil && !continued {
@@ -75,11 +71,11 @@ func (s Crawls) Begin(ctx context.Context, n NewCrawl) (crawl Crawl, continued b
 	}
 	err = s.write(ctx, func(t *tx) {
 		until := forever
-		switch {
-		case n.Foreground:
+		if n.Foreground {
 			until = t.now().Add(AliveTime)
-		case n.Suspended:
-			until = time.Time{}
+		}
+		if n.Schedule != "" && !moveOn(t, n.Schedule, schedule.Schedule.Ran) {
+			endCrawl(t, crawl.ID, Cancelled) // its schedule has just ended
 		}
 		t.exec(`UPDATE crawls SET state = ?, alive_until = CASE WHEN alive_until > ? THEN alive_until ELSE ? END WHERE id = ? AND ended_at = 0`,
 			Running, until, until, crawl.ID)
@@ -131,7 +127,7 @@ func (s Crawls) Suspend(ctx context.Context, id string) error {
 func (s Crawls) Cancel(ctx context.Context, id string) error {
 	return s.write(ctx, func(t *tx) {
 		lockSettings(t)
-		isSchedule := t.row(`UPDATE schedules SET cancelled = TRUE WHERE id = ? RETURNING id`, id)(new(string))
+		isSchedule := t.row(`DELETE FROM schedules WHERE id = ? RETURNING id`, id)(new(string))
 		crawls := column[string](t, `SELECT id FROM crawls WHERE ended_at = 0 AND (id = ? OR schedule = ?)`, id, id)
 		if !isSchedule && len(crawls) == 0 {
 			t.fail(fmt.Errorf("no unfinished crawl or schedule is called %q: %w", id, ErrNotFound))
@@ -146,29 +142,42 @@ func (s Crawls) Cancel(ctx context.Context, id string) error {
 func endCrawl(t *tx, id string, state CrawlState) {
 	// The new version keeps a response in flight from queueing its links.
 	t.exec(`UPDATE hosts SET version = version + 1 WHERE host IN (SELECT host FROM host_crawls WHERE crawl = ? AND NOT done)`, id)
-	t.exec(`UPDATE crawls SET state = ?, ended_at = ? WHERE id = ? AND ended_at = 0`, state, t.now(), id)
+	t.exec(`UPDATE crawls SET state = ?, ended_at = ?, wake_at = ? WHERE id = ? AND ended_at = 0`, state, t.now(), t.now(), id)
 	t.exec(`UPDATE host_crawls SET done = TRUE WHERE crawl = ? AND NOT done`, id)
 }
 
-// Conclude marks a running crawl done once all its hosts are, and returns
-// it. A paused host holds a crawl up, but not past its schedule's next run.
+// Conclude marks a running crawl done if all its hosts are, and returns it.
 func (s Crawls) Conclude(ctx context.Context, id string) (crawl Crawl, err error) {
-	const holdsUp = `SELECT s.id FROM host_crawls s JOIN hosts h ON h.host = s.host WHERE s.crawl = ? AND NOT s.done
-		AND (h.paused = '' OR NOT EXISTS (SELECT 1 FROM schedules WHERE id = ? AND every < ?)) LIMIT 1`
-	ready := func(t *tx) bool {
-		crawl = oneCrawl(t, `WHERE id = ?`, id)
-		return crawl.State == Running && !t.row(holdsUp, id, crawl.Schedule, t.now().Sub(crawl.StartedAt))(new(int64))
-	}
-	var conclude bool
-	if err := s.read(ctx, func(t *tx) { conclude = ready(t) }); err != nil || !conclude {
+	var ready bool
+	if err := s.read(ctx, func(t *tx) { ready, crawl = isFinished(t, id), oneCrawl(t, `WHERE id = ?`, id) }); err != nil || !ready {
 		return crawl, err
 	}
 	err = s.write(ctx, func(t *tx) {
-		if ready(t) {
+		conclude(t, id)
+		crawl = oneCrawl(t, `WHERE id = ?`, id)
+	})
+	return crawl, err
+}
+
+func isFinished(t *tx, id string) bool {
+	return t.row(`SELECT id FROM crawls c WHERE id = ? AND state = 'running' AND alive_until > ?
+		AND NOT EXISTS (SELECT 1 FROM host_crawls WHERE crawl = c.id AND NOT done)`, id, t.now())(new(string))
+}
+
+func conclude(t *tx, id string) {
+	if isFinished(t, id) {
+		endCrawl(t, id, Done)
+	}
+}
+
+// ConcludeWithoutPaused is Conclude for a crawl that waits no longer for paused hosts.
+func (s Crawls) ConcludeWithoutPaused(ctx context.Context, id string) (crawl Crawl, err error) {
+	err = s.write(ctx, func(t *tx) {
+		if !t.row(`SELECT s.id FROM host_crawls s JOIN hosts h ON h.host = s.host WHERE s.crawl = ? AND NOT s.done AND h.paused = ''`+limit(1), id)(new(int64)) {
 			t.exec(`UPDATE frontier SET outcome = 'paused' WHERE outcome = '' AND host_crawl IN (SELECT id FROM host_crawls WHERE crawl = ? AND NOT done)`, id)
 			endCrawl(t, id, Done)
-			crawl = oneCrawl(t, `WHERE id = ?`, id)
 		}
+		crawl = oneCrawl(t, `WHERE id = ?`, id)
 	})
 	return crawl, err
 }
@@ -186,14 +195,6 @@ func (s Crawls) List(ctx context.Context, ended int) (list []Crawl, err error) {
 		if ended > 0 {
 			list = append(list, loadCrawls(t, `WHERE ended_at > 0 ORDER BY ended_at DESC`+limit(ended))...)
 		}
-	})
-	return list, err
-}
-
-// OfSchedule returns the crawls that a schedule began since a time, oldest first.
-func (s Crawls) OfSchedule(ctx context.Context, schedule string, since time.Time) (list []Crawl, err error) {
-	err = s.read(ctx, func(t *tx) {
-		list = loadCrawls(t, `WHERE schedule = ? AND (ended_at = 0 OR ended_at >= ?) ORDER BY started_at`, schedule, since)
 	})
 	return list, err
 }

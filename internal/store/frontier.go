@@ -126,7 +126,7 @@ func (s Frontier) Drain(ctx context.Context, host string, target weburl.Target) 
 				SELECT ?, ?, ?, kind, url, FALSE, ?, ? FROM frontier WHERE host_crawl = ? AND key IN (?) ORDER BY place`,
 				t.now(), host, h.Crawl, reason.OptedOut, target.String(), h.ID, keys)
 			t.exec(`UPDATE frontier SET outcome = ? WHERE host_crawl = ? AND key IN (?)`, reason.OptedOut, h.ID, keys)
-			t.exec(`UPDATE host_crawls SET settled = settled + ?, done = ? WHERE id = ?`, len(keys), len(keys) < sweepRows, h.ID)
+			t.exec(`UPDATE host_crawls SET settled = settled + ?, done = ?, unreported = TRUE WHERE id = ?`, len(keys), len(keys) < sweepRows, h.ID)
 		})
 		if err != nil {
 			return err

@@ -150,10 +150,11 @@ func enqueueAndWake(t *tx, h frontier.HostCrawl, candidates frontier.Candidates)
 }
 
 // openHostCrawl returns the host's crawl for a scope, new if need be. A new one
-// counts as done until something is queued.
+// counts as done until something is queued, and has its turn after those that wait.
 func openHostCrawl(t *tx, crawl, host string, scope frontier.Scope) frontier.HostCrawl {
 	t.exec(`INSERT INTO hosts (host) VALUES (?) ON CONFLICT DO NOTHING`, host)
-	t.exec(`INSERT INTO host_crawls (crawl, host, name, scope, done) VALUES (?, ?, ?, ?, TRUE) ON CONFLICT DO NOTHING`, crawl, host, scope.Name(), asJSON{scope})
+	t.exec(`INSERT INTO host_crawls (crawl, host, name, scope, done, turn_at) VALUES (?, ?, ?, ?, TRUE, ?) ON CONFLICT DO NOTHING`,
+		crawl, host, scope.Name(), asJSON{scope}, t.now())
 	return loadHostCrawl(t, `crawl = ? AND host = ? AND name = ?`, crawl, host, scope.Name())
 }
 
@@ -163,7 +164,7 @@ func closeHostCrawl(t *tx, h frontier.HostCrawl) {
 	if h.Settled < h.Queued {
 		return
 	}
-	t.exec(`UPDATE host_crawls SET done = TRUE WHERE id = ?`, h.ID)
+	t.exec(`UPDATE host_crawls SET done = TRUE, unreported = TRUE WHERE id = ?`, h.ID)
 	t.exec(`DELETE FROM responses WHERE owner = ?`, h.ID)
 	if h.GaveUp == "" && h.Read > 0 {
 		t.exec(`UPDATE hosts SET cooldowns = 0 WHERE host = ? AND cooldowns > 0`, h.Host)

@@ -2,149 +2,109 @@ package store
 
 import (
 	"context"
-	"encoding/json"
-	"slices"
 	"time"
 
-	"github.com/galateo-crawler/galateo/internal/digest"
-	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/politeness"
-	"github.com/galateo-crawler/galateo/internal/profile"
+	"github.com/galateo-crawler/galateo/internal/schedule"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
-// Schedules holds the crawls that repeat.
+// Schedules holds the crawls that repeat. One that waits is a row in an index, and nothing else.
 type Schedules struct{ *core }
 
-// Schedule repeats a crawl.
-type Schedule struct {
-	ID string
-	// Site names the entry whose seeds it crawls, if any.
-	Site  string
-	Every time.Duration
-	frontier.Spec
-	Cancelled bool
-	CreatedAt time.Time
-	LastRun   time.Time
-}
+// runClaim is how long a run that a worker is beginning waits before another tries it.
+const runClaim = 20 * time.Second
 
-// ScheduleOf returns the schedule that repeats a spec. Its ID depends on the
-// spec alone, so the same command always means the same schedule.
-func ScheduleOf(spec frontier.Spec, every time.Duration) Schedule {
-	var parts []string
-	for _, seed := range spec.Seeds {
-		parts = append(parts, seed.String())
+const scheduleColumns = `id, site, every, request, created_at, last_run, due_at`
+
+// saveSchedule stores a schedule, or deletes one that has ended.
+func saveSchedule(t *tx, s schedule.Schedule) {
+	if s.Ended() {
+		t.exec(`DELETE FROM schedules WHERE id = ?`, s.ID)
+		return
 	}
-	slices.Sort(parts)
-	flags := spec
-	flags.Seeds = nil
-	scope, _ := json.Marshal(flags)
-	return Schedule{ID: "s-" + digest.Of(append(slices.Compact(parts), string(scope))...)[:12], Every: every, Spec: spec}
+	t.exec((&table{name: "schedules", columns: scheduleColumns, upsert: true}).insertOne(), s.ID, s.Site, s.Every, asJSON{s.Spec}, s.CreatedAt, s.LastRun, s.Due)
 }
 
-// ScheduleOfSite returns a site's one schedule, with the spec's settings.
-func ScheduleOfSite(site profile.Site, spec frontier.Spec, every time.Duration) Schedule {
-	spec.Seeds = site.URLs()
-	return Schedule{ID: "s-" + digest.Of(site.Name)[:12], Site: site.Name, Every: every, Spec: spec}
-}
-
-// Due returns when the next run should start.
-func (s Schedule) Due() time.Time {
-	if s.LastRun.IsZero() {
-		return s.CreatedAt
-	}
-	return s.LastRun.Add(s.Every)
-}
-
-// Missed reports whether a run is overdue by more than start-up can explain. A
-// run that is skipped because the last one still lasts is not missed.
-func (s Schedules) Missed(ctx context.Context, schedule Schedule) (missed bool, err error) {
-	err = s.read(ctx, func(t *tx) {
-		latest := t.now().Add(-max(schedule.Every/10, 10*time.Second))
-		missed = schedule.Due().Before(latest) && !t.row(`SELECT id FROM crawls WHERE schedule = ?
-			AND (ended_at > ? OR ended_at = 0 AND EXISTS (SELECT 1 FROM workers WHERE seen_at > ?))`,
-			schedule.ID, latest.Add(-schedule.Every), t.now().Add(-workerSilence))(new(string))
-	})
-	return missed, err
-}
-
-// saveSchedule stores a schedule, or replaces the one with its ID. Seeds that
-// are opted out are left out; without any, it returns a cancelled schedule.
-func saveSchedule(t *tx, s Schedule) Schedule {
-	optOuts := map[string]politeness.OptOuts{}
-	s.Seeds = slices.DeleteFunc(slices.Clone(s.Seeds), func(seed weburl.URL) bool {
-		if _, loaded := optOuts[seed.Host()]; !loaded {
-			optOuts[seed.Host()] = optOutsOf(t, seed.Host())
-		}
-		_, covered := optOuts[seed.Host()].Covering(seed)
-		return covered
-	})
-	s.Cancelled = len(s.Seeds) == 0
-	t.exec(`DELETE FROM schedules WHERE id = ? AND cancelled`, s.ID)
-	t.exec(`INSERT INTO schedules (id, site, every, request, cancelled, created_at, last_run) VALUES (?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET every = excluded.every, request = excluded.request, cancelled = excluded.cancelled`,
-		s.ID, s.Site, s.Every, asJSON{s.Spec}, s.Cancelled, t.now(), s.LastRun)
-	return s
-}
-
-// List returns all schedules, the cancelled ones too.
-func (s Schedules) List(ctx context.Context) (list []Schedule, err error) {
-	err = s.read(ctx, func(t *tx) { list = loadSchedules(t, "") })
-	return list, err
-}
-
-// Get returns one schedule; an unknown one comes back as cancelled.
-func (s Schedules) Get(ctx context.Context, id string) (schedule Schedule, err error) {
-	schedule = Schedule{ID: id, Cancelled: true}
-	err = s.read(ctx, func(t *tx) {
-		if found := loadSchedules(t, "WHERE id = ?", id); len(found) > 0 {
-			schedule = found[0]
-		}
-	})
-	return schedule, err
-}
-
-func liveSchedules(t *tx) []Schedule { return loadSchedules(t, "WHERE NOT cancelled") }
-
-func loadSchedules(t *tx, condition string, args ...any) (list []Schedule) {
-	for scan := range t.rows(`SELECT id, site, every, request, cancelled, created_at, last_run FROM schedules `+condition+` ORDER BY id`, args...) {
-		var s Schedule
-		scan(&s.ID, &s.Site, &s.Every, asJSON{&s.Spec}, &s.Cancelled, &s.CreatedAt, &s.LastRun)
+func loadSchedules(t *tx, condition string, args ...any) (list []schedule.Schedule) {
+	for scan := range t.rows(`SELECT `+scheduleColumns+` FROM schedules `+condition, args...) {
+		var s schedule.Schedule
+		scan(&s.ID, &s.Site, &s.Every, asJSON{&s.Spec}, &s.CreatedAt, &s.LastRun, &s.Due)
 		list = append(list, s)
 	}
 	return list
 }
 
-// Intervals returns each schedule's interval by ID, and zero for a
-// cancelled one. Unlike List it stays cheap with long seed lists.
-func (s Schedules) Intervals(ctx context.Context) (intervals map[string]time.Duration, err error) {
-	intervals = map[string]time.Duration{}
-	err = s.read(ctx, func(t *tx) {
-		for scan := range t.rows(`SELECT id, CASE WHEN cancelled THEN 0 ELSE every END FROM schedules`) {
-			var id string
-			var every time.Duration
-			scan(&id, &every)
-			intervals[id] = every
-		}
-	})
-	return intervals, err
+// List returns all schedules.
+func (s Schedules) List(ctx context.Context) (list []schedule.Schedule, err error) {
+	err = s.read(ctx, func(t *tx) { list = loadSchedules(t, "ORDER BY id") })
+	return list, err
 }
 
-// Delete removes a cancelled schedule once Temporal has dropped it.
-func (s Schedules) Delete(ctx context.Context, id string) error {
-	return s.write(ctx, func(t *tx) { t.exec(`DELETE FROM schedules WHERE id = ? AND cancelled`, id) })
+// Runs returns the crawls of some schedules that were unfinished at a time or
+// began since, oldest first, and whether any of the schedules is left.
+func (s Schedules) Runs(ctx context.Context, ids []string, since time.Time) (runs []Crawl, anyLeft bool, err error) {
+	err = s.read(ctx, func(t *tx) {
+		anyLeft = t.row(`SELECT id FROM schedules WHERE id IN (?)`+limit(1), ids)(new(string))
+		runs = loadCrawls(t, `WHERE (ended_at = 0 OR ended_at >= ?) AND schedule IN (?) ORDER BY started_at`, since, ids)
+	})
+	return runs, anyLeft, err
 }
 
 // DropOptedOut takes the seeds that the opt-outs cover out of all schedules.
 func (s Schedules) DropOptedOut(ctx context.Context, optOuts politeness.OptOuts) error {
 	return s.write(ctx, func(t *tx) {
 		lockSettings(t)
-		for _, schedule := range liveSchedules(t) {
-			if slices.ContainsFunc(schedule.Seeds, func(seed weburl.URL) bool { return optOuts.Refusal(seed).Reason != "" }) {
-				saveSchedule(t, schedule)
+		for _, old := range loadSchedules(t, "ORDER BY id FOR UPDATE") {
+			if kept := old.Without(func(seed weburl.URL) bool { return optOuts.Refusal(seed).Reason != "" }); len(kept.Seeds) < len(old.Seeds) {
+				saveSchedule(t, kept)
 			}
 		}
 	})
+}
+
+// DueRun is a schedule whose time has come.
+type DueRun struct {
+	schedule.Schedule
+	// Last is its unfinished crawl, if it has one.
+	Last string
+}
+
+// ClaimDue returns up to n runs that are due, the longest overdue first. One that
+// is neither begun nor skipped comes up again, so a worker may die in between.
+func (s Schedules) ClaimDue(ctx context.Context, n int) (runs []DueRun, err error) {
+	const due = `SELECT id FROM schedules WHERE due_at <= ? AND claimed_until <= ? ORDER BY due_at`
+	var some bool
+	if err := s.read(ctx, func(t *tx) { some = t.row(due+limit(1), t.now(), t.now())(new(string)) }); err != nil || !some {
+		return nil, err
+	}
+	err = s.write(ctx, func(t *tx) {
+		lockSettings(t)
+		ids := column[string](t, `UPDATE schedules SET claimed_until = ? WHERE id IN (`+due+limit(n)+`) RETURNING id`, t.now().Add(runClaim), t.now(), t.now())
+		runs = nil
+		for _, claimed := range loadSchedules(t, `WHERE id IN (?) ORDER BY due_at, id`, ids) {
+			run := DueRun{Schedule: claimed}
+			t.row(`SELECT id FROM crawls WHERE ended_at = 0 AND schedule = ? AND state = 'running'`, run.ID)(&run.Last)
+			runs = append(runs, run)
+		}
+	})
+	return runs, err
+}
+
+// Skip passes over the run that is due.
+func (s Schedules) Skip(ctx context.Context, id string) error {
+	return s.write(ctx, func(t *tx) { moveOn(t, id, schedule.Schedule.Skipped) })
+}
+
+// moveOn gives a schedule its next time, and reports whether it still exists.
+func moveOn(t *tx, id string, next func(schedule.Schedule, time.Time) schedule.Schedule) bool {
+	s := schedule.Schedule{ID: id}
+	if !t.row(`SELECT site, every, created_at, last_run FROM schedules WHERE id = ? FOR UPDATE`, id)(&s.Site, &s.Every, &s.CreatedAt, &s.LastRun) {
+		return false
+	}
+	s = next(s, t.now())
+	t.exec(`UPDATE schedules SET last_run = ?, due_at = ?, claimed_until = 0 WHERE id = ?`, s.LastRun, s.Due, id)
+	return true
 }
 
 // SuspendRuns suspends the schedules' unfinished crawls, until a process

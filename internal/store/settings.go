@@ -17,13 +17,6 @@ type cachedProfile struct {
 	profile  *profile.Profile
 }
 
-// RenameError refuses a profile that would change the bot's name.
-type RenameError struct{ From, To string }
-
-func (e *RenameError) Error() string {
-	return fmt.Sprintf("this store belongs to %s, and the profile names %s: use another store, or `starter profile apply --rename`", e.From, e.To)
-}
-
 func setting(t *tx, name string) (value string) {
 	t.row(`SELECT value FROM settings WHERE name = ?`, name)(&value)
 	return value

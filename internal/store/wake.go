@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Wakes is the outbox: the hosts whose workflows must look at the store again.
+// Wakes is the outbox: the hosts and crawls whose workflows must look at the store again.
 type Wakes struct{ *core }
 
 // wakeClaim is how long a claimed wake-up waits before another worker tries it.
@@ -24,14 +24,16 @@ func wake(t *tx, host string) {
 
 func wakeCrawl(t *tx, crawl string) {
 	t.exec(`UPDATE hosts SET wake_at = ? WHERE host IN (SELECT host FROM host_crawls WHERE crawl = ? AND NOT done)`, t.now(), crawl)
+	t.exec(`UPDATE crawls SET wake_at = ? WHERE id = ?`, t.now(), crawl)
 }
 
-// All marks every host that should have a workflow, after Temporal has
+// All marks every host and crawl that should have a workflow, after Temporal has
 // lost its state. Hosts with work come first.
 func (s Wakes) All(ctx context.Context) error {
 	return s.write(ctx, func(t *tx) {
 		t.exec(`UPDATE hosts SET wake_at = ? WHERE NOT opted_out AND wake_at = 0 AND last_end > 0`, t.now().Add(wakeClaim))
 		t.exec(`UPDATE hosts SET wake_at = ? WHERE host IN (SELECT host FROM host_crawls WHERE NOT done)`, t.now())
+		t.exec(`UPDATE crawls SET wake_at = ? WHERE ended_at = 0 AND state = 'running'`, t.now())
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 type Workers struct{ *core }
 
 // workerSilence is how long a worker may go without Mark and still count.
-const workerSilence = 6 * time.Second
+const workerSilence = 7 * time.Second
 
 // Mark records that a long-running worker is alive, or that it has left.
 func (s Workers) Mark(ctx context.Context, id string, alive bool) error {
