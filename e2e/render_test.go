@@ -32,14 +32,7 @@ func applicationSite(t *testing.T) *testsite.Site {
 func TestPricesOfReactAndVuePagesAreReadAndFollowed(t *testing.T) {
 	onBothStores(t, func(t *testing.T, b *bot) {
 		site := applicationSite(t)
-		file := b.file("bot.toml", fmt.Sprintf(`[[site]]
-			seeds = [%q, %q]
-			render = true
-			[[site.rule]]
-			name = "plans"
-			pages = ["/abos"]
-			each = ".plan"
-			fields = { name = "h2", price = ".price" }`, site.URL("/abos"), site.URL("/router")))
+		file := b.file("bot.toml", fmt.Sprintf("[[site]]\nseeds = [%q, %q]\nrender = true", site.URL("/abos"), site.URL("/router")))
 		b.run(crawlArgs("--profile", file)...)
 		b.run(append([]string{"offers", "approve", "--by", "staff"}, b.run("offers", "--held").column("id")...)...)
 		require.ElementsMatch(t, []string{"19.95", "29.95", "99.00"}, b.run("offers").column("price"))
