@@ -97,7 +97,11 @@ func (l *Loader) Render(ctx context.Context, page subresource.Response, progress
 			return v.conclude(ctx, render.Result{Failure: reason.RenderRequests, Refused: result.Refused})
 		}
 		var err error
-		if result, err = l.Browser.Render(ctx, input, v.lookup(ctx)); err != nil {
+		result, err = l.Browser.Render(ctx, input, v.lookup(ctx))
+		if result.Failure == reason.RenderCrashed { // it need not be the page's fault: Ctrl-C reaches the browser too
+			result, err = l.Browser.Render(ctx, input, v.lookup(ctx))
+		}
+		if err != nil {
 			return Rendering{}, err
 		}
 		if len(result.Missing) == 0 {

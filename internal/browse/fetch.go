@@ -11,6 +11,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/ledger"
 	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/reservation"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -18,7 +19,7 @@ import (
 )
 
 // get returns what comes of a request. A stored answer is judged like a new one,
-// by its host's opt-outs and rule files and by its own headers.
+// by its host's opt-outs and rule files and by its own reservations.
 func (v *visit) get(ctx context.Context, request subresource.Request) (subresource.Response, error) {
 	if response, ok := v.responses[request]; ok {
 		return response, nil
@@ -156,11 +157,15 @@ func Take(g *gate.Gate, c *gate.Capture, stored subresource.Response) subresourc
 	return response
 }
 
-// withoutReserved drops the content of a response whose headers reserve it.
+// withoutReserved drops the content of a response whose headers or tags reserve it.
 // noindex does not: it is put on scripts and data as a matter of course.
 func (v *visit) withoutReserved(r subresource.Response) (subresource.Response, politeness.Refusal) {
 	bot := politeness.Bot(v.Session.Profile)
-	refusal := politeness.Reserved(reservation.Collect(r.Header, nil, bot.Token).Judge(bot, v.page.CheckedAt))
+	var metas []reservation.Meta
+	if r.Kind == subresource.Data && len(r.Body) > 0 && document.IsHTML(r.Header) {
+		metas = v.Gate.Extract(document.NewExtractor(v.Session.Profile, profile.Site{}), Served(r, frontier.Item{})).Metas
+	}
+	refusal := politeness.Reserved(reservation.Collect(r.Header, metas, bot.Token).Judge(bot, v.page.CheckedAt))
 	if refusal.Reason != "" {
 		r.Outcome, r.Header, r.Body = refusal.Reason, nil, nil
 	}

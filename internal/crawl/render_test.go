@@ -194,6 +194,27 @@ func TestReservationsCountWhetherAScriptAddsOrRemovesThem(t *testing.T) {
 	require.Equal(t, []string{"/rides.js"}, r.cached(site))
 }
 
+func TestAPartThatReservesItselfByATagIsNotUsed(t *testing.T) {
+	r, site, _ := newRenderRig(t)
+	site.Serve("/", `<body><script>for (const part of ['/free', '/reserved']) fetch(part).then(r => r.text()).then(html => document.body.innerHTML +=
+		html.replace(/<meta.*?>/, ''))</script>`)
+	site.Serve("/free", testsite.Page("Wheel"))
+	site.Serve("/reserved", `<meta name="tdm-reservation" content="1">`+testsite.Page("Flume"))
+	r.crawl(site.URL("/"))
+	r.ended(site.URL("/reserved"), reason.TDMReserved)
+	require.Equal(t, []string{"Wheel"}, r.names())
+}
+
+func TestAPageThatAsksForOtherURLsInEachRunIsGivenUp(t *testing.T) {
+	r, site, _ := newRenderRig(t)
+	site.Serve(robotsTxt, "User-agent: *\nCrawl-delay: 60")
+	site.Serve("/", `<script>fetch('/data?' + URL.createObjectURL(new Blob))</script>`)
+	site.Serve("/data", "1")
+	r.crawl(site.URL("/"))
+	r.ended(site.URL("/"), reason.RenderRequests)
+	require.Len(t, pagesOf(site), 12)
+}
+
 func TestAHostWithoutABrowserSendsNothingAndSaysWhy(t *testing.T) {
 	r, site := newRig(t, ""), parkSite(t)
 	r.order.Render, r.crawler.Browser = true, render.NewPool("false", 1, render.DefaultLimits)

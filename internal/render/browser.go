@@ -65,9 +65,13 @@ const startTimeout = time.Minute
 // launch starts Chromium. The driver turns the sandbox off for root alone, as
 // whom Chromium would not start with it.
 func launch(ctx context.Context, program string, extra ...chromedp.ExecAllocatorOption) (*browser, error) {
+	folder, err := os.MkdirTemp("", "galateo-")
+	if err != nil {
+		return nil, startError(program, err)
+	}
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(program), chromedp.Headless, chromedp.NoFirstRun, chromedp.DisableGPU,
-		chromedp.NoInheritEnv, chromedp.Env(environment()...),
+		chromedp.NoInheritEnv, chromedp.Env(environment(folder)...),
 		chromedp.Flag("password-store", "basic"),
 		chromedp.Flag("js-flags", "--max-old-space-size=2048"), // for systems where memory cannot be watched
 		chromedp.Flag("disable-features", strings.Join(unwantedFeatures, ",")),
@@ -80,7 +84,11 @@ func launch(ctx context.Context, program string, extra ...chromedp.ExecAllocator
 	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	allocator, kill := chromedp.NewExecAllocator(context.Background(), append(options, extra...)...)
+	allocator, release := chromedp.NewExecAllocator(context.Background(), append(options, extra...)...)
+	kill := func() {
+		release()
+		os.RemoveAll(folder)
+	}
 	root, _ := chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {}))
 
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
@@ -103,12 +111,12 @@ var unwantedFeatures = []string{
 }
 
 // environment is what Chromium needs of this process's variables. The others
-// may hold secrets, and Chromium runs strangers' code.
-func environment() []string {
-	kept := []string{"TZ=UTC"}
+// may hold secrets, and Chromium runs strangers' code. What it would leave in
+// the user's folders, such as crash dumps, goes into its own.
+func environment(folder string) []string {
+	kept := []string{"TZ=UTC", "TMPDIR=" + folder, "XDG_CONFIG_HOME=" + folder, "XDG_CACHE_HOME=" + folder}
 	for _, name := range []string{
-		"PATH", "HOME", "USER", "TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR",
-		"LD_LIBRARY_PATH", "FONTCONFIG_PATH", "CHROME_DEVEL_SANDBOX", "SYSTEMROOT", "TEMP",
+		"PATH", "HOME", "USER", "XDG_RUNTIME_DIR", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "CHROME_DEVEL_SANDBOX", "SYSTEMROOT", "TEMP",
 	} {
 		if value, ok := os.LookupEnv(name); ok {
 			kept = append(kept, name+"="+value)

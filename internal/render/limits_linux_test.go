@@ -33,6 +33,7 @@ func TestABadPageGetsANamedRefusalAndTheNextIsRendered(t *testing.T) {
 		{`setInterval(() => fetch('/data?' + Math.random()), 500)`, nil, reason.RenderRequests},
 		{`(function again() { fetch('https://tracker.example/').catch(again) })()`, func(l *Limits) { l.Requests = 30 }, reason.RenderRequests},
 		{`for (let i = 0; i < 9; i++) fetch('/data?' + i)`, func(l *Limits) { l.Resources = 8 }, reason.RenderRequests},
+		{`fetch('/data', {method: 'POST', body: 'x'.repeat(9000)})`, func(l *Limits) { l.Bytes = 5000 }, reason.RenderRequests},
 		{`document.write('é'.repeat(3000))`, func(l *Limits) { l.DOM = 5000 }, reason.TooLarge},
 		{`location = 'about:blank'`, nil, reason.RenderLeft},
 	} {

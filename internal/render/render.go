@@ -64,7 +64,7 @@ type Limits struct {
 	Memory    int64         // bytes in all of the browser's processes
 	Resources int           // distinct URLs that are admitted
 	Requests  int           // of any kind, repeated and refused ones included
-	Bytes     int           // of all responses together
+	Bytes     int           // of all responses together, and likewise of all requests
 	DOM       int           // bytes
 }
 

@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -37,6 +39,7 @@ type tab struct {
 	requests   chan *fetch.EventRequestPaused
 	timeIsUp   chan struct{} // the page has used the time that it was last given
 	seen       int           // requests and windows; only listen uses it
+	seenBytes  int           // likewise
 	committed  bool          // only listen uses it
 	admitted   atomic.Int64  // distinct URLs
 	unanswered atomic.Int64  // requests that are queued, being looked up or missing
@@ -97,12 +100,12 @@ func (b *browser) render(caller context.Context, p Page, lookup Lookup, limits L
 func (t *tab) listen(event any) {
 	switch event := event.(type) {
 	case *fetch.EventRequestPaused:
-		if t.count() {
+		if t.count(sizeOf(event.Request)) {
 			t.unanswered.Add(1)
 			t.requests <- event
 		}
 	case *page.EventWindowOpen:
-		if t.count() {
+		if t.count(len(event.URL)) {
 			t.refuse(subresource.NewRefusal(event.URL, subresource.Window, reason.UnwantedKind))
 		}
 	case *emulation.EventVirtualTimeBudgetExpired:
@@ -123,13 +126,21 @@ func (t *tab) listen(event any) {
 	}
 }
 
-// count reports whether one more request is within the limit.
-func (t *tab) count() bool {
-	if t.seen++; t.seen > t.limits.Requests {
+// count reports whether one more request is within the limits. Its size counts, since it may wait in this process's memory.
+func (t *tab) count(size int) bool {
+	if t.seen, t.seenBytes = t.seen+1, t.seenBytes+size; t.seen > t.limits.Requests || t.seenBytes > t.limits.Bytes {
 		t.stop(failure(reason.RenderRequests))
 		return false
 	}
 	return true
+}
+
+func sizeOf(request *network.Request) int {
+	size := len(request.URL) + len(request.URLFragment) + len(fmt.Sprint(request.Headers))
+	for _, part := range request.PostDataEntries {
+		size += len(part.Bytes)
+	}
+	return size
 }
 
 func (t *tab) refuse(r *subresource.Refusal) {

@@ -137,3 +137,20 @@ func TestRealArticlesAreNoShells(t *testing.T) {
 		require.False(t, IsShell(page), file)
 	}
 }
+
+func TestOnlyWhatIsNewlyLackingCastsDoubt(t *testing.T) {
+	tracker := func(query string) Refusal {
+		return Refusal{"https://tracker.example/t.js?" + query, Script, reason.ThirdParty}
+	}
+	image := func(name string) Refusal { return Refusal{"https://alp.example/" + name, Image, reason.UnwantedKind} }
+	before := Noted([]Refusal{image("a.png"), tracker("1"), image("b.png"), tracker("2")})
+	require.Equal(t, []Refusal{{"https://tracker.example/t.js", Script, reason.ThirdParty}, image("a.png")}, before)
+	require.False(t, LacksMore(Noted([]Refusal{tracker("3"), image("c.png")}), before))
+	after := Noted([]Refusal{tracker("3"), {"https://api.alp.example/plans", Data, reason.ThirdParty}})
+	require.True(t, LacksMore(after, before))
+
+	var tally Tally
+	tally.Add(before)
+	tally.Add(after)
+	require.Equal(t, []Group{{before[0], "tracker.example", 2}, {after[0], "api.alp.example", 1}, {image("a.png"), "", 1}}, tally.Groups())
+}
