@@ -134,6 +134,7 @@ func TestClaimsFollowTheProfile(t *testing.T) {
 			p.Sites = []profile.Site{{Interfaces: []mapping.Interface{{URL: "https://a.example/?k={env:K}"}}}}
 		}, "", "issued us a key"},
 		{func(p *p) { p.Bot.Purposes = []string{"ai-train", "ai-input"} }, "search", "input to AI models and training AI models"},
+		{func(p *p) { p.Sites = []profile.Site{{Render: true}} }, "It runs no scripts", "On some sites it runs"},
 		{func(p *p) { p.Bot.Purposes = nil }, "purposes", "rule out all automated use."},
 		{func(p *p) { delete(p.Bot.About, "en") }, "We list", "Wir führen"},
 		{func(p *p) { p.Bot.Contact = "" }, "ask us to exclude", ""},
