@@ -38,7 +38,7 @@ func (c *forgetCommand) Run(s *session) error {
 		return err
 	}
 	if len(forgetting.Sites)+len(forgetting.Schedules) > 0 {
-		say("The next crawl brings it back. Site entries: %s. Schedules: %s.", orNone(forgetting.Sites), orNone(forgetting.Schedules))
+		say("The next crawl brings it back. Site entries: %s. Schedules: %s.", app.OrNone(forgetting.Sites), app.OrNone(forgetting.Schedules))
 	}
 	_, err = fmt.Printf("%s %s and %s from %s of %s. Store: %s\n", verb,
 		count(forgetting.Records, "record"), count(forgetting.Offers, "offer"), count(forgetting.Pages, "page"), host, s.store.Name())

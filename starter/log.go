@@ -7,19 +7,35 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/output"
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
 type logCommand struct {
 	Host    hostName `arg:"" optional:"" help:"Only this host."`
-	Since   pastTime `placeholder:"TIME" help:"Only since a date (UTC), a time, or so long ago: 2027-01-31, 24h."`
+	Since   pastTime `placeholder:"TIME" help:"Only since a date (UTC), a time, or so long ago: 2027-01-31, 24h." xor:"time"`
+	Day     utcDay   `placeholder:"DATE" help:"Only this day (UTC): 2027-01-31, today or yesterday." xor:"time"`
+	Reason  string   `placeholder:"REASON" help:"Only entries with this reason, such as robots_disallowed."`
 	Summary bool     `help:"Sum up what the bot did on the host, to answer a complaint."`
 }
 
-func (*logCommand) Help() string { return "Example:\n\n  starter log example.ch --summary --since 7d" }
+func (*logCommand) Help() string {
+	return "Example:\n\n  starter log example.ch --summary --day yesterday"
+}
+
+// utcDay is a flag that takes a day.
+type utcDay struct{ start time.Time }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *utcDay) UnmarshalText(text []byte) (err error) {
+	d.start, err = app.ParseDay(string(text), time.Now())
+	return err
+}
 
 var logColumns = []output.Column[store.LogEntry]{
 	{Name: "at", Value: func(e store.LogEntry) string { return e.At.Format("2006-01-02T15:04:05.000Z07:00") }},
@@ -31,6 +47,7 @@ var logColumns = []output.Column[store.LogEntry]{
 	{Name: "status", Value: func(e store.LogEntry) string { return statusText(e.Status, "") }},
 	{Name: "reason", Value: func(e store.LogEntry) string { return string(e.Reason) }},
 	{Name: "detail", Value: func(e store.LogEntry) string { return e.Detail }},
+	{Name: "pace", Wide: true, Value: app.PaceOf},
 }
 
 func statusText(status int, none string) string {
@@ -44,13 +61,29 @@ func (c *logCommand) Run(s *session) error {
 	if c.Summary && (c.Host == "" || s.format == output.CSV) {
 		return usageError("--summary needs a host, and prints a table or JSON")
 	}
+	if c.Summary && c.Reason != "" {
+		return usageError("--summary sums up every reason, so leave out --reason")
+	}
+	why, err := app.ParseReason(c.Reason)
+	if err != nil {
+		return usageError("%w", err)
+	}
+	filter := store.LogFilter{Filter: store.Filter{Host: string(c.Host), Since: c.Since.time}, Reason: why}
+	if !c.Day.start.IsZero() {
+		filter.Since, filter.Before = c.Day.start, c.Day.start.AddDate(0, 0, 1)
+	}
 	return s.reading(func() error {
+		if c.Host != "" {
+			if err := sayIfNotCrawled(s, filter.Host); err != nil {
+				return err
+			}
+		}
 		if !c.Summary {
 			return printAll(s, logColumns, func(yield func(store.LogEntry) error) error {
-				return s.store.Log.List(s.ctx, store.Filter{Host: string(c.Host), Since: c.Since.time}, false, yield)
+				return s.store.Log.Search(s.ctx, filter, yield)
 			})
 		}
-		sum, err := s.store.Log.Summarise(s.ctx, string(c.Host), c.Since.time)
+		sum, err := s.store.Log.Summarise(s.ctx, filter.Host, filter.Since, filter.Before)
 		if err != nil {
 			return err
 		}
@@ -73,7 +106,11 @@ func describeLog(sum store.LogSummary) string {
 	}
 	section(&text, "Requests per day (UTC)", sum.PerDay, func(day string) string { return day })
 	section(&text, "Statuses", sum.Statuses, func(status int) string { return statusText(status, "no answer") })
+	section(&text, "Pace in force, or a longer Crawl-delay", sum.Paces, profile.Duration.String)
 	section(&text, "Not requested", sum.Refusals, reason.Reason.Explain)
+	for _, failure := range sum.RobotsFailures {
+		fmt.Fprintf(&text, "\n%s/robots.txt could not be read at %s, so nothing is requested there: %s\n", failure.Origin, output.Time(failure.At), output.Line(failure.Why))
+	}
 	for _, version := range sum.Robots {
 		fmt.Fprintf(&text, "\n%s/robots.txt, as read from %s:\n", version.Origin, output.Time(version.Since))
 		for line := range strings.Lines(cmp.Or(version.Text, "(absent or empty)")) {

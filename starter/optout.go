@@ -8,7 +8,6 @@ import (
 	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/store"
-	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 type optOutCommand struct {
@@ -55,52 +54,58 @@ func (c *optOutAddCommand) Run(s *session) error {
 	case err != nil && !unsigned:
 		return usageError("%w", err)
 	}
-	target := entry.Target
 	if err := c.open(s); err != nil {
 		return err
 	}
-	impact, err := app.PreviewOptOut(s.ctx, s.store, target)
+	if c.DryRun {
+		impact, err := app.PreviewOptOut(s.ctx, s.store, entry.Target)
+		if err != nil {
+			return err
+		}
+		return printImpact(s, fmt.Sprintf("Nothing is recorded. An opt-out would cover %s.", app.Coverage(entry.Target)), impact)
+	}
+	decided, err := app.DecideOptOut(s.ctx, s.store, entry)
 	if err != nil {
 		return err
 	}
-	var text strings.Builder
-	if c.DryRun {
-		fmt.Fprintf(&text, "Nothing is recorded. An opt-out would cover %s.\n\n", app.Coverage(target))
-	} else {
-		recorded, err := app.OptOut(s.ctx, s.store, entry)
-		if err != nil {
-			return err
-		}
-		sayIfNotErased(recorded)
-		p, err := s.store.Settings.Profile(s.ctx)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(&text, "%s\n\n", app.Confirmation(recorded.Added[0], p.Bot.Token))
+	sayIfNotErased(decided.Erased)
+	reply, err := app.ReplyTo(s.ctx, s.store, decided.Entry)
+	if err != nil {
+		return err
 	}
-	fmt.Fprintf(&text, "Store: %s\n", s.store.Name())
-	fmt.Fprintf(&text, "Known hosts covered: %s\n", orNone(impact.Hosts))
-	fmt.Fprintf(&text, "Data withdrawn: %s and %s from %s\n", count(impact.Records, "record"), count(impact.Offers, "offer"), count(impact.Pages, "page"))
-	fmt.Fprintf(&text, "Crawls and schedules affected: %s\n", orNone(append(impact.Crawls, impact.Schedules...)))
-	fmt.Fprintf(&text, "Still crawled on %s: %s\n", weburl.RegistrableDomain(target.Host), orNone(impact.StillCrawled))
-	_, err = fmt.Print(text.String())
+	return printImpact(s, reply.Text, decided.Impact)
+}
+
+func printImpact(s *session, lead string, impact app.Impact) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\nStore: %s\n", lead, s.store.Name())
+	for _, line := range impact.Lines() {
+		fmt.Fprintf(&text, "%s: %s\n", line.Label, line.Text)
+	}
+	if already := impact.Already; already != nil {
+		fmt.Fprintf(&text, "\n%s\n", app.AlreadyOptedOut(*already))
+	}
+	for _, warning := range impact.Warnings {
+		if fmt.Fprintf(&text, "\n%s\n", warning.Text); warning.Instead != nil {
+			fmt.Fprintf(&text, "To stop %s:\n  starter optout add %s\n", app.Coverage(*warning.Instead), shellWord(warning.Instead.Readable()))
+		}
+	}
+	_, err := fmt.Print(text.String())
 	return err
 }
 
-func sayIfNotErased(recorded app.Recorded) {
-	if !recorded.Erased {
+// shellWord quotes a site's text, so that a shell takes it as one word and runs none of it.
+func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func sayIfNotErased(erased bool) {
+	if !erased {
 		say("The data is in no output. There is much of it, so a worker or the next crawl erases it and writes its entries in the feed.")
 	}
 }
 
-func orNone(names []string) string {
-	if len(names) == 0 {
-		return "none"
-	}
-	return strings.Join(names, ", ")
+type optOutListCommand struct {
+	Search string `arg:"" optional:"" help:"Only the entries that cover this URL, concern this site or mail address, or hold this text."`
 }
-
-type optOutListCommand struct{}
 
 var optOutColumns = []output.Column[registerEntry]{
 	{Name: "target", Value: func(e registerEntry) string { return e.Target }},
@@ -111,6 +116,6 @@ var optOutColumns = []output.Column[registerEntry]{
 	{Name: "id", Value: func(e registerEntry) string { return e.ID }},
 }
 
-func (*optOutListCommand) Run(s *session) error {
-	return s.reading(func() error { return printRegister(s) })
+func (c *optOutListCommand) Run(s *session) error {
+	return s.reading(func() error { return printRegister(s, c.Search) })
 }

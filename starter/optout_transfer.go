@@ -26,8 +26,8 @@ type registerEntry struct {
 	At     time.Time `json:"at"`
 }
 
-func printRegister(s *session) error {
-	optOuts, err := s.store.OptOuts.List(s.ctx, "")
+func printRegister(s *session, search string) error {
+	optOuts, err := app.FindOptOuts(s.ctx, s.store, search)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (*optOutExportCommand) Run(s *session) error {
 		return err
 	}
 	s.format = output.JSONLines
-	return printRegister(s)
+	return printRegister(s, "")
 }
 
 type optOutImportCommand struct {
@@ -87,7 +87,7 @@ func (c *optOutImportCommand) Run(s *session) error {
 		return err
 	}
 	say("Added %s to %s; %d were there already.", count(len(recorded.Added), "opt-out"), s.store.Name(), len(entries)-len(recorded.Added))
-	sayIfNotErased(recorded)
+	sayIfNotErased(recorded.Erased)
 	if bad > 0 {
 		return fmt.Errorf("%s of %s could not be imported", count(bad, "line"), c.File)
 	}
@@ -107,6 +107,9 @@ func readEntry(line string) (politeness.OptOut, error) {
 		return politeness.OptOut{}, fmt.Errorf("not an entry as `starter optout export` writes it: %w", err)
 	}
 	target, err := weburl.ParseTarget(e.Target)
+	if e.ID == "" || target.String() != e.Target {
+		target, err = weburl.PastedTarget(e.Target) // written by hand; an export's target stays to the letter
+	}
 	if name, path, _ := strings.Cut(e.Target, "/"); err != nil && e.How == "signal" {
 		// A signal may name any host that was crawled, even a bare word or a public suffix.
 		if target.Host, err = weburl.ParseHost(name); err == nil {

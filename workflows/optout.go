@@ -77,7 +77,7 @@ func readOptOut(raw converter.RawValue) (optOut OptOut, err error) {
 		return optOut, errors.New(`"paths" is empty; leave it out for the whole site`)
 	}
 	for i, path := range optOut.Paths {
-		if optOut.Paths[i], err = weburl.ParsePath(path); err != nil {
+		if optOut.Paths[i], err = weburl.PastedPath(path); err != nil {
 			return optOut, err
 		}
 	}

@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,20 +32,23 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Pause holds a host. When it returns, no request to it can start.
-func Pause(ctx context.Context, s *store.Store, host, why string) error {
-	err := s.Hosts.Pause(ctx, host, why)
+// Pause holds a host, and puts on record who did. When it returns, no request to it
+// can start. A pause is never refused for want of a name or a reason.
+func Pause(ctx context.Context, s *store.Store, host, by, why string) error {
+	err := s.Hosts.Pause(ctx, host, cmp.Or(why, "paused")+" ("+signature(by)+")")
 	if err == nil {
 		time.Sleep(politeness.SendWindow) // a request that was admitted just before
 	}
 	return err
 }
 
+func signature(by string) string { return "by " + cmp.Or(strings.TrimSpace(by), "someone not named") }
+
 // ErrOptedOut refuses to resume a host that is opted out.
 var ErrOptedOut = errors.New("which cannot be lifted")
 
-// Resume lets a paused host go on, and returns it as it stood.
-func Resume(ctx context.Context, s *store.Store, host string) (before politeness.Host, err error) {
+// Resume lets a paused host go on, puts on record who did, and returns the host as it stood.
+func Resume(ctx context.Context, s *store.Store, host, by string) (before politeness.Host, err error) {
 	optOuts, err := s.OptOuts.List(ctx, host)
 	if err != nil {
 		return before, err
@@ -52,5 +56,5 @@ func Resume(ctx context.Context, s *store.Store, host string) (before politeness
 	if optOut, stopped := optOuts.WholeSite(); stopped {
 		return before, fmt.Errorf("%s is opted out since %s, %w", host, optOut.At.UTC().Format(time.RFC3339), ErrOptedOut)
 	}
-	return s.Hosts.Resume(ctx, host)
+	return s.Hosts.Resume(ctx, host, signature(by))
 }

@@ -39,8 +39,14 @@ func PreviewForget(ctx context.Context, s *store.Store, host string) (f Forgetti
 			f.Sites = append(f.Sites, site.Name)
 		}
 	}
-	if f.Holdings, err = s.Pages.Holdings(ctx, host, nil); err == nil {
-		f.Schedules, err = schedulesWith(ctx, s, onHost)
+	if f.Holdings, _, err = ledger.Reach(ctx, s, weburl.Target{Host: host}, host); err != nil {
+		return f, err
+	}
+	schedules, err := s.Schedules.List(ctx)
+	for _, schedule := range schedules {
+		if slices.ContainsFunc(schedule.Seeds, onHost) {
+			f.Schedules = append(f.Schedules, schedule.ID)
+		}
 	}
 	return f, err
 }

@@ -127,7 +127,7 @@ func TestAHostWhoseCrawlFailedNeedsAPersonUntilOneSucceeds(t *testing.T) {
 	site.Handle("/busy", testsite.Answer(429, ""))
 	r.crawl(site.URL("/"), site.URL("/busy"))
 	require.True(t, strings.HasPrefix(r.attention().FailedHosts[0].Why, "it was given up"))
-	_, err := r.store.Hosts.Resume(t.Context(), site.Host)
+	_, err := r.store.Hosts.Resume(t.Context(), site.Host, "by support")
 	require.NoError(t, err)
 	require.Empty(t, r.attention().FailedHosts)
 }

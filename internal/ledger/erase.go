@@ -64,13 +64,34 @@ func hideTarget(ctx context.Context, s *store.Store, target weburl.Target, d sto
 	if err != nil {
 		return nil, err
 	}
-	abroad, err := hide(ctx, s, d.Host, target.Path == "", func(u weburl.URL) reason.Reason {
+	abroad, err := hide(ctx, s, d.Host, target.Path == "", coveredBy(target, d.Reason))
+	return append(abroad, d.Host), err
+}
+
+func coveredBy(target weburl.Target, why reason.Reason) func(weburl.URL) reason.Reason {
+	return func(u weburl.URL) reason.Reason {
 		if target.Covers(u) {
-			return d.Reason
+			return why
 		}
 		return ""
-	})
-	return append(abroad, d.Host), err
+	}
+}
+
+// Reach counts what withdrawing target from some hosts would take, and changes nothing.
+// stored says whether any page is covered, with or without data.
+func Reach(ctx context.Context, s *store.Store, target weburl.Target, hosts ...string) (held store.Holdings, stored bool, err error) {
+	var whole, keys []string
+	for _, host := range hosts {
+		pages, err := s.Withdrawals.Addresses(ctx, host, target.Path == "")
+		if err != nil {
+			return held, false, err
+		}
+		if keys = append(keys, judged(pages, coveredBy(target, reason.OptedOut))[reason.OptedOut]...); target.Path == "" {
+			whole = append(whole, host)
+		}
+	}
+	held, err = s.Pages.Holdings(ctx, whole, keys)
+	return held, len(whole)+len(keys) > 0, err
 }
 
 func eraseCovered(ctx context.Context, s *store.Store, target weburl.Target, hosts []string, all bool) (done bool, err error) {

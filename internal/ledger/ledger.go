@@ -84,9 +84,7 @@ func applyRuleFiles(ctx context.Context, s *store.Store, host string) (hosts []s
 	return hosts, err
 }
 
-// hide hides each page for which judge gives a reason, or for whose parent it does:
-// an interface's start that only redirects is no page. The same goes for the data that
-// a rendered page was built from, and what is cached of such URLs is erased.
+// hide hides each page for which judge gives a reason, and erases what is cached of such URLs.
 func hide(ctx context.Context, s *store.Store, host string, onlyAbroad bool, judge func(weburl.URL) reason.Reason) (hosts []string, err error) {
 	cached, err := s.Responses.URLs(ctx, host)
 	if err == nil {
@@ -96,6 +94,20 @@ func hide(ctx context.Context, s *store.Store, host string, onlyAbroad bool, jud
 		return nil, err
 	}
 	pages, err := s.Withdrawals.Addresses(ctx, host, onlyAbroad)
+	for why, keys := range judged(pages, judge) {
+		if err == nil {
+			var touched []string
+			touched, err = s.Withdrawals.Hide(ctx, keys, why)
+			hosts = append(hosts, touched...)
+		}
+	}
+	return hosts, err
+}
+
+// judged returns the keys of the pages for which judge gives a reason, or for whose
+// parent it does: an interface's start that only redirects is no page. The same goes for
+// the data that a rendered page was built from.
+func judged(pages []store.Address, judge func(weburl.URL) reason.Reason) map[reason.Reason][]string {
 	keys := map[reason.Reason][]string{}
 	for _, page := range pages {
 		why := judge(page.URL)
@@ -106,12 +118,5 @@ func hide(ctx context.Context, s *store.Store, host string, onlyAbroad bool, jud
 			keys[why] = append(keys[why], page.Key)
 		}
 	}
-	for why, keys := range keys {
-		if err == nil {
-			var touched []string
-			touched, err = s.Withdrawals.Hide(ctx, keys, why)
-			hosts = append(hosts, touched...)
-		}
-	}
-	return hosts, err
+	return keys
 }

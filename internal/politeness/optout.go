@@ -39,6 +39,20 @@ func (list OptOuts) Refusal(u weburl.URL) Refusal {
 	return Refusal{}
 }
 
+// Including returns an entry that covers all that target would: one for that very
+// target, or else the oldest.
+func (list OptOuts) Including(target weburl.Target) (found OptOut, ok bool) {
+	for _, optOut := range list {
+		if optOut.Target == target {
+			return optOut, true
+		}
+		if !ok && optOut.Target.Includes(target) {
+			found, ok = optOut, true
+		}
+	}
+	return found, ok
+}
+
 // WholeSite returns an entry that covers every path of its hosts.
 func (list OptOuts) WholeSite() (OptOut, bool) {
 	for _, optOut := range list {

@@ -2,6 +2,11 @@
 // summary, the metrics and the console.
 package reason
 
+import (
+	"maps"
+	"slices"
+)
+
 // Reason is the outcome of a request, or why none was sent.
 type Reason string
 
@@ -74,8 +79,9 @@ const (
 	NoBrowser      Reason = "no_browser"
 )
 
-// What an operator did to a host's data.
+// What an operator did to a host or its data.
 const (
+	Resumed   Reason = "resumed"
 	Forgotten Reason = "forgotten"
 	Dismissed Reason = "dismissed"
 )
@@ -130,9 +136,13 @@ var explanations = map[Reason]string{
 	RenderLeft:        "the page's scripts left the page",
 	RenderCrashed:     "the browser died",
 	NoBrowser:         "no worker with Chromium took the page",
+	Resumed:           "the host is resumed",
 	Forgotten:         "an operator had the host's data erased",
 	Dismissed:         "an operator has seen which offers the host lost",
 }
+
+// All returns every reason, by name.
+func All() []Reason { return slices.Sorted(maps.Keys(explanations)) }
 
 // Explain returns the reason in words.
 func (r Reason) Explain() string { return explanations[r] }

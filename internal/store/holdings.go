@@ -2,8 +2,7 @@ package store
 
 import (
 	"context"
-
-	"github.com/galateo-crawler/galateo/internal/weburl"
+	"slices"
 )
 
 // Holdings counts the data that is shown of some pages.
@@ -13,22 +12,29 @@ type Holdings struct {
 	Offers  int `json:"offers"`
 }
 
-// Holdings counts a host's data: all of it or, given covers, that of some pages.
-func (s Pages) Holdings(ctx context.Context, host string, covers func(weburl.URL) bool) (h Holdings, err error) {
-	const from = ` FROM pages p WHERE host = ? AND has_data AND NOT EXISTS (SELECT 1 FROM hidden WHERE key IN (p.key, p.host))`
-	const records = `(SELECT count(*) FROM records WHERE page = p.key AND withdrawn_at = 0)`
-	const offers = `(SELECT count(*) FROM offers WHERE page = p.key AND withdrawn_at = 0)`
+// Holdings counts the data that goes with whole hosts, and with some pages and
+// those that fall with them.
+func (s Pages) Holdings(ctx context.Context, hosts, keys []string) (h Holdings, err error) {
 	err = s.read(ctx, func(t *tx) {
-		if covers == nil {
-			t.row(`SELECT count(*), CAST(coalesce(sum(`+records+`), 0) AS BIGINT), CAST(coalesce(sum(`+offers+`), 0) AS BIGINT)`+from, host)(&h.Pages, &h.Records, &h.Offers)
-			return
+		add := func(condition string, args ...any) {
+			var more Holdings
+			t.row(`SELECT count(*),
+				CAST(coalesce(sum((SELECT count(*) FROM records WHERE page = p.key AND withdrawn_at = 0)), 0) AS BIGINT),
+				CAST(coalesce(sum((SELECT count(*) FROM offers WHERE page = p.key AND withdrawn_at = 0)), 0) AS BIGINT)
+				FROM pages p WHERE has_data AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.key)
+				AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.host) AND `+condition, args...)(&more.Pages, &more.Records, &more.Offers)
+			h = Holdings{h.Pages + more.Pages, h.Records + more.Records, h.Offers + more.Offers}
 		}
-		for scan := range t.rows(`SELECT url, parent, `+records+`, `+offers+from, host) {
-			var u, parent weburl.URL
-			var page Holdings
-			if scan(&u, &parent, &page.Records, &page.Offers); covers(u) || !parent.IsZero() && covers(parent) {
-				h = Holdings{h.Pages + 1, h.Records + page.Records, h.Offers + page.Offers}
-			}
+		for _, host := range hosts {
+			add(`host = ?`, host)
+		}
+		var all []string
+		for level := range withDependants(t, keys) {
+			all = append(all, level...)
+		}
+		slices.Sort(all)
+		for chunk := range slices.Chunk(slices.Compact(all), 2*sweepRows) {
+			add(`key IN (?) AND NOT host IN (?)`, chunk, append([]string{""}, hosts...))
 		}
 	})
 	return h, err

@@ -50,25 +50,31 @@ func lockHost(t *tx, name string) politeness.Host {
 	return h
 }
 
+// knownHost leaves out a name that staff have paused and resumed, and that no crawl has touched.
+const knownHost = `(paused <> '' OR ` + crawledHost + `)`
+
+const crawledHost = `(NOT added_by_pause OR last_end > 0 OR last_error <> '' OR host IN (SELECT host FROM host_crawls WHERE NOT done))`
+
 // Pause holds a host's requests until Resume. The host need not be known.
 func (s Hosts) Pause(ctx context.Context, host, why string) error {
 	return s.write(ctx, func(t *tx) {
-		lockHost(t, host)
-		t.exec(`UPDATE hosts SET paused = ? WHERE host = ?`, why, host)
+		t.exec(`INSERT INTO hosts (host, paused, added_by_pause) VALUES (?, ?, TRUE) ON CONFLICT (host) DO UPDATE SET paused = excluded.paused`, host, why)
 		wake(t, host)
 		logDecision(t, Decision{Host: host, Reason: reason.Paused, Detail: why})
 	})
 }
 
 // Resume lets a paused host go on, and forgets that its last crawl failed. It
-// lifts neither a cooldown nor an opt-out.
-func (s Hosts) Resume(ctx context.Context, host string) (before politeness.Host, err error) {
+// lifts neither a cooldown nor an opt-out. If that changes anything, note is logged.
+func (s Hosts) Resume(ctx context.Context, host, note string) (before politeness.Host, err error) {
 	err = s.write(ctx, func(t *tx) {
 		var found bool
-		if before, found = loadHost(t, host, " FOR UPDATE"); !found {
+		if before, found = loadHost(t, host, " AND "+knownHost+" FOR UPDATE"); !found {
 			t.fail(fmt.Errorf("host %s: %w", host, ErrNotFound))
 		}
-		t.exec(`UPDATE hosts SET paused = '', last_error = '' WHERE host = ?`, host)
+		if t.row(`UPDATE hosts SET paused = '', last_error = '' WHERE host = ? AND (paused <> '' OR last_error <> '') RETURNING host`, host)(new(string)) {
+			logDecision(t, Decision{Host: host, Reason: reason.Resumed, Detail: note})
+		}
 		wake(t, host)
 	})
 	return before, err
@@ -101,6 +107,13 @@ type HostFilter struct {
 	Crawl string
 	// Notable keeps the hosts that are not simply idle.
 	Notable bool
+	// Paused and Blocked keep the hosts that Attention lists as such.
+	Paused, Blocked bool
+	// Names are found besides those that hold Text, and come first, the longest ahead.
+	Names []string
+	// The hosts in Also, and the subdomains of Below, are found too.
+	Also  []string
+	Below string
 }
 
 // List returns hosts by name.
@@ -109,12 +122,20 @@ func (s Hosts) List(ctx context.Context, filter HostFilter) (hosts []politeness.
 		now := t.now()
 		w := where{args: []any{now}}
 		w.add(filter.Host != "", `host = ?`, filter.Host)
-		w.add(filter.Text != "", `host LIKE ? ESCAPE '!'`, containing(filter.Text))
+		w.add(true, knownHost)
+		order, names := `host`, append([]string{""}, filter.Names...)
+		w.add(filter.Text != "" || len(filter.Names) > 0, `(? AND host LIKE ? ESCAPE '!' OR host IN (?) OR host LIKE ?)`,
+			filter.Text != "", containing(filter.Text), slices.Concat(names, filter.Also), "%."+filter.Below)
+		w.add(filter.Paused, `paused <> '' AND NOT opted_out`)
+		w.add(filter.Blocked, `blocked AND NOT opted_out`)
 		w.add(filter.Crawl != "", `host IN (SELECT host FROM host_crawls WHERE crawl = ? AND NOT done)`, filter.Crawl)
 		w.add(filter.Notable, `(paused <> '' OR blocked OR cooldown_until > ? OR host IN (SELECT host FROM host_crawls WHERE NOT done))`, now)
+		if len(filter.Names) > 0 {
+			order, w.args = `CASE WHEN host IN (?) THEN length(host) ELSE 0 END DESC, host`, append(w.args, names)
+		}
 		for scan := range t.rows(`SELECT `+hostColumns+`, (SELECT CAST(coalesce(sum(s.queued - s.settled), 0) AS BIGINT) FROM host_crawls s
 			JOIN crawls c ON c.id = s.crawl WHERE s.host = hosts.host AND NOT s.done AND c.alive_until > ?)
-			FROM hosts`+w.String()+`ORDER BY host`+filter.paging(), w.args...) {
+			FROM hosts`+w.String()+`ORDER BY `+order+filter.paging(), w.args...) {
 			var h politeness.Host
 			var queued int
 			scan(hostFields(&h, &queued)...)
@@ -126,10 +147,25 @@ func (s Hosts) List(ctx context.Context, filter HostFilter) (hosts []politeness.
 	return hosts, err
 }
 
-// Under returns the known hosts whose names are the domain or end in it.
-func (s Hosts) Under(ctx context.Context, domain string) (hosts []string, err error) {
+// Under returns the hosts whose names are the domain or end in it.
+func (s Hosts) Under(ctx context.Context, domain string) ([]string, error) {
+	return s.under(ctx, domain, `TRUE`)
+}
+
+// CrawledUnder is Under without the names that have only been paused.
+func (s Hosts) CrawledUnder(ctx context.Context, domain string) ([]string, error) {
+	return s.under(ctx, domain, crawledHost)
+}
+
+// International returns the hosts whose names are in punycode.
+func (s Hosts) International(ctx context.Context) (hosts []string, err error) {
+	err = s.read(ctx, func(t *tx) { hosts = column[string](t, `SELECT host FROM hosts WHERE host LIKE '%xn--%'`) })
+	return hosts, err
+}
+
+func (s Hosts) under(ctx context.Context, domain, condition string) (hosts []string, err error) {
 	err = s.read(ctx, func(t *tx) {
-		hosts = column[string](t, `SELECT host FROM hosts WHERE host = ? OR host LIKE ? ORDER BY host`, domain, "%."+domain)
+		hosts = column[string](t, `SELECT host FROM hosts WHERE (host = ? OR host LIKE ?) AND `+condition+` ORDER BY host`, domain, "%."+domain)
 	})
 	return slices.DeleteFunc(hosts, func(host string) bool { return !slices.Contains(weburl.Domains(host), domain) }), err
 }

@@ -53,7 +53,7 @@ func takeLease(t *tx, lease politeness.Lease) {
 	}
 	t.exec(`UPDATE hosts SET version = ?, lease = ?, lease_by_worker = ?, last_end = ?, next_at = ?, next_why = ? WHERE host = ?`,
 		h.Version, h.Lease, !lease.Check, h.LastEnd, h.NextAt, h.NextWhy, h.Name)
-	t.insert(logTable, lease.At, h.Name, lease.Crawl, lease.Kind, lease.URL, true, reason.Sent, "")
+	t.insert(logTable, lease.At, h.Name, lease.Crawl, lease.Kind, lease.URL, true, reason.Sent, "", lease.Pace, h.CrawlDelay)
 }
 
 // Peek returns what would hold a request now, so that no connection is made for
@@ -76,6 +76,9 @@ func returnLease(t *tx, before politeness.Host, lease politeness.Lease, answer p
 		refusals = ?, cooldowns = ?, cooldown_until = ?, cooldown_why = ?, blocked = ? WHERE host = ?`,
 		h.Version, h.Lease, h.LastEnd, h.NextAt, h.NextWhy, h.Throttles, h.Failures,
 		h.Refusals, h.Cooldowns, h.CooldownUntil, h.CooldownWhy, h.Blocked, h.Name)
+	if answer.Outcome == reason.Redirected {
+		noteRedirect(t, lease, answer)
+	}
 	if answer.GaveUp() {
 		t.exec(`UPDATE host_crawls SET gave_up = ? WHERE crawl = ? AND host = ?`, h.Refusal(t.now(), false).Reason, lease.Crawl, h.Name)
 	}

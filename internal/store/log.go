@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 )
 
@@ -20,10 +21,13 @@ type Decision struct {
 	Detail      string
 }
 
-var logTable = &table{name: "log", columns: "at, host, crawl, kind, url, requested, outcome, detail"}
+var logTable = &table{name: "log", columns: "at, host, crawl, kind, url, requested, outcome, detail, pace, crawl_delay"}
+
+// noPace stands in the log for a pace that is not on record.
+const noPace = -time.Millisecond
 
 func logDecision(t *tx, d Decision) {
-	t.insert(logTable, t.now(), d.Host, d.Crawl, d.Kind, d.URL, false, d.Reason, shorten(d.Detail))
+	t.insert(logTable, t.now(), d.Host, d.Crawl, d.Kind, d.URL, false, d.Reason, shorten(d.Detail), noPace, time.Duration(0))
 }
 
 // shorten bounds a text that a site had a hand in.
@@ -37,6 +41,7 @@ func shorten(text string) string {
 
 // LogEntry is a request, or a decision not to send one.
 type LogEntry struct {
+	ID        int64         `json:"-"`
 	At        time.Time     `json:"at"`
 	Host      string        `json:"host"`
 	Crawl     string        `json:"crawl,omitempty"`
@@ -48,6 +53,49 @@ type LogEntry struct {
 	Detail    string        `json:"detail,omitempty"`
 	Bytes     int64         `json:"bytes,omitempty"`
 	EndedAt   time.Time     `json:"ended_at,omitzero"`
+	// Pace and CrawlDelay were in force for a request. Pace is nil where it is not on record.
+	Pace       *profile.Duration `json:"pace,omitempty"`
+	CrawlDelay profile.Duration  `json:"crawl_delay,omitzero"`
+}
+
+// ByStaff reports whether the entry is a decision about the host, made outside any crawl.
+func (e LogEntry) ByStaff() bool { return e.Crawl == "" && e.URL == "" }
+
+// byStaff is LogEntry.ByStaff.
+const byStaff = `(crawl = '' AND url = '')`
+
+// LogFilter chooses log entries. What is unset does not filter.
+type LogFilter struct {
+	Filter
+	ID int64
+	// Before is where the time that starts at Since ends.
+	Before      time.Time
+	Reason      reason.Reason
+	Part        LogPart
+	NewestFirst bool
+}
+
+// LogPart is one of the three sorts of entries.
+type LogPart string
+
+// The parts.
+const (
+	Requests       LogPart = "requests"
+	Refusals       LogPart = "refusals"
+	StaffDecisions LogPart = "staff"
+)
+
+func (f LogFilter) where() *where {
+	var w where
+	w.add(f.ID != 0, `id = ?`, f.ID)
+	w.add(f.Host != "", `host = ?`, f.Host)
+	w.add(!f.Since.IsZero(), `at >= ?`, f.Since)
+	w.add(!f.Before.IsZero(), `at < ?`, f.Before)
+	w.add(f.Reason != "", `outcome = ?`, f.Reason)
+	w.add(f.Part == Requests, `requested`)
+	w.add(f.Part == Refusals, `NOT requested AND NOT `+byStaff)
+	w.add(f.Part == StaffDecisions, `NOT requested AND crawl = '' AND url = ''`)
+	return &w
 }
 
 // Add puts a decision on record that changes nothing else.
@@ -57,76 +105,37 @@ func (s Log) Add(ctx context.Context, d Decision) error {
 
 // List streams the log, oldest first or newest first.
 func (s Log) List(ctx context.Context, filter Filter, newestFirst bool, yield func(LogEntry) error) error {
+	return s.Search(ctx, LogFilter{Filter: filter, NewestFirst: newestFirst}, yield)
+}
+
+// Search streams the entries that a filter chooses.
+func (s Log) Search(ctx context.Context, filter LogFilter, yield func(LogEntry) error) error {
+	return s.read(ctx, func(t *tx) { eachLogEntry(t, filter, yield) })
+}
+
+func eachLogEntry(t *tx, filter LogFilter, yield func(LogEntry) error) {
 	order := "id"
 	switch {
-	case filter.Host != "" && newestFirst:
+	case filter.Host != "" && filter.NewestFirst:
 		order = "at DESC, id DESC"
 	case filter.Host != "":
 		order = "at, id"
-	case newestFirst:
+	case filter.NewestFirst:
 		order = "id DESC"
 	}
-	var w where
-	w.add(filter.Host != "", `host = ?`, filter.Host)
-	w.add(!filter.Since.IsZero(), `at >= ?`, filter.Since)
-	return s.read(ctx, func(t *tx) {
-		for scan := range t.rows(`SELECT at, host, crawl, kind, url, requested, status, outcome, detail, bytes, ended_at FROM log`+
-			w.String()+`ORDER BY `+order+filter.paging(), w.args...) {
-			var e LogEntry
-			if scan(&e.At, &e.Host, &e.Crawl, &e.Kind, &e.URL, &e.Requested, &e.Status, &e.Reason, &e.Detail, &e.Bytes, &e.EndedAt); t.err == nil {
-				t.fail(yield(e))
-			}
+	w := filter.where()
+	for scan := range t.rows(`SELECT id, at, host, crawl, kind, url, requested, status, outcome, detail, bytes, ended_at, pace, crawl_delay
+		FROM log`+w.String()+`ORDER BY `+order+filter.paging(), w.args...) {
+		var e LogEntry
+		var pace, delay time.Duration
+		scan(&e.ID, &e.At, &e.Host, &e.Crawl, &e.Kind, &e.URL, &e.Requested, &e.Status, &e.Reason, &e.Detail, &e.Bytes, &e.EndedAt, &pace, &delay)
+		if e.CrawlDelay = profile.Duration(delay); pace >= 0 {
+			e.Pace = new(profile.Duration(pace))
 		}
-	})
-}
-
-// LogSummary answers "what did your bot do here?".
-type LogSummary struct {
-	Host     string `json:"host"`
-	Requests int    `json:"requests"`
-	// PerDay counts requests by UTC date.
-	PerDay   map[string]int        `json:"requests_per_day"`
-	Statuses map[int]int           `json:"statuses"`
-	Refusals map[reason.Reason]int `json:"not_requested"`
-	// ShortestGapSeconds is from the end of a response to the next request.
-	ShortestGapSeconds *float64        `json:"shortest_gap_seconds,omitempty"`
-	LastRequest        *LogEntry       `json:"last_request,omitempty"`
-	Robots             []RobotsVersion `json:"robots_txt"`
-}
-
-// Summarise sums up a host's log since a time.
-func (s Log) Summarise(ctx context.Context, host string, since time.Time) (LogSummary, error) {
-	sum := LogSummary{Host: host, PerDay: map[string]int{}, Statuses: map[int]int{}, Refusals: map[reason.Reason]int{}}
-	err := s.List(ctx, Filter{Host: host, Since: since}, false, func(e LogEntry) error {
-		if !e.Requested {
-			sum.Refusals[e.Reason]++
-			return nil
-		}
-		sum.Requests++
-		sum.PerDay[e.At.Format(time.DateOnly)]++
-		sum.Statuses[e.Status]++
-		if last := sum.LastRequest; last != nil && !last.EndedAt.IsZero() {
-			if gap := max(e.At.Sub(last.EndedAt).Seconds(), 0); sum.ShortestGapSeconds == nil || gap < *sum.ShortestGapSeconds {
-				sum.ShortestGapSeconds = &gap
-			}
-		}
-		sum.LastRequest = &e
-		return nil
-	})
-	if err != nil {
-		return sum, err
-	}
-	versions, err := RuleFiles(s).Versions(ctx, host)
-	for i, version := range versions {
-		replaced := false
-		for _, later := range versions[i+1:] {
-			replaced = replaced || later.Origin == version.Origin && later.Since.Before(since)
-		}
-		if !replaced {
-			sum.Robots = append(sum.Robots, version)
+		if t.err == nil {
+			t.fail(yield(e))
 		}
 	}
-	return sum, err
 }
 
 // Unsent counts how many of a host's last n entries are of requests whose permit ran out.

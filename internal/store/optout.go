@@ -82,6 +82,19 @@ func (s OptOuts) Add(ctx context.Context, entries ...politeness.OptOut) (added p
 	return added, nil
 }
 
+// NoteWithdrawn keeps how many pages' data an entry has taken, for the reply to the owner.
+func (s OptOuts) NoteWithdrawn(ctx context.Context, id string, pages int) error {
+	return s.write(ctx, func(t *tx) {
+		t.exec(`INSERT INTO opt_out_effects (id, pages) VALUES (?, ?) ON CONFLICT DO NOTHING`, id, pages)
+	})
+}
+
+// Withdrawn returns what NoteWithdrawn kept, or 0.
+func (s OptOuts) Withdrawn(ctx context.Context, id string) (pages int, err error) {
+	err = s.read(ctx, func(t *tx) { t.row(`SELECT pages FROM opt_out_effects WHERE id = ?`, id)(&pages) })
+	return pages, err
+}
+
 // Checkpoint moves the register into a SQLite store's main file, so that a copy of
 // that file alone has it. It gives up when ctx ends.
 func (s OptOuts) Checkpoint(ctx context.Context) error {

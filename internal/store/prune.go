@@ -43,6 +43,9 @@ func (s *Store) Prune(ctx context.Context) error {
 		err = s.Feed.prune(ctx)
 	}
 	if err == nil {
+		err = s.deleteAll(ctx, `DELETE FROM redirects WHERE url IN (SELECT url FROM redirects WHERE at < ?`+limit(pruneChunk)+`) RETURNING 1`, cutoff)
+	}
+	if err == nil {
 		err = s.eraseHidden(ctx, now.Add(-facts.HiddenFor))
 	}
 	if err != nil {

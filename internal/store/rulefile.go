@@ -76,10 +76,16 @@ type RobotsVersion struct {
 	Text   string    `json:"text"`
 }
 
-// Versions returns the robots.txt files of a host, oldest first.
-func (s RuleFiles) Versions(ctx context.Context, host string) (versions []RobotsVersion, err error) {
+// InForce returns the robots.txt files of a host that were in force at any time from
+// since and before before, oldest first. A zero time sets no bound.
+func (s RuleFiles) InForce(ctx context.Context, host string, since, before time.Time) (versions []RobotsVersion, err error) {
+	var w where
+	w.add(true, `host = ?`, host)
+	w.add(!before.IsZero(), `since < ?`, before)
+	w.add(true, `NOT EXISTS (SELECT 1 FROM robots_versions later WHERE later.host = v.host AND later.origin = v.origin
+		AND later.id > v.id AND later.since <= ?)`, since)
 	err = s.read(ctx, func(t *tx) {
-		for scan := range t.rows(`SELECT origin, since, body FROM robots_versions WHERE host = ? ORDER BY id`, host) {
+		for scan := range t.rows(`SELECT origin, since, body FROM robots_versions v`+w.String()+`ORDER BY id`, w.args...) {
 			var version RobotsVersion
 			var body []byte
 			scan(&version.Origin, &version.Since, &body)
@@ -88,4 +94,21 @@ func (s RuleFiles) Versions(ctx context.Context, host string) (versions []Robots
 		}
 	})
 	return versions, err
+}
+
+// RobotsFailure is a robots.txt that could not be read when it was last asked for.
+type RobotsFailure struct {
+	Origin string    `json:"origin"`
+	At     time.Time `json:"at"`
+	Why    string    `json:"why"`
+}
+
+// Unreadable returns a host's origins that are closed for want of their robots.txt.
+func (s RuleFiles) Unreadable(ctx context.Context, host string) (failures []RobotsFailure, err error) {
+	err = s.read(ctx, func(t *tx) {
+		for _, file := range loadRuleFiles(t, `host = ? AND kind = 'robots' AND failure <> '' ORDER BY origin`, host) {
+			failures = append(failures, RobotsFailure{file.Origin, file.CheckedAt, file.Failure})
+		}
+	})
+	return failures, err
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/galateo-crawler/galateo/internal/facts"
-	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/subresource"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -91,24 +90,6 @@ func (s Crawls) Summarise(ctx context.Context, crawl Crawl) (sum Summary, err er
 		sum.OverBudget = column[string](t, `SELECT DISTINCT host FROM host_crawls WHERE crawl = ? AND over_budget ORDER BY host`, crawl.ID)
 	})
 	return sum, err
-}
-
-// Scopes returns a host's scope in each of the crawls that the store still
-// knows. Of several in one crawl, the first counts.
-func (s Crawls) Scopes(ctx context.Context, host string, crawls []string) (scopes map[string]frontier.Scope, err error) {
-	scopes = map[string]frontier.Scope{}
-	if len(crawls) == 0 {
-		return scopes, nil
-	}
-	err = s.read(ctx, func(t *tx) {
-		for scan := range t.rows(`SELECT crawl, scope FROM host_crawls WHERE crawl IN (?) AND host = ? ORDER BY id DESC`, crawls, host) {
-			var crawl string
-			var scope frontier.Scope
-			scan(&crawl, asJSON{&scope})
-			scopes[crawl] = scope
-		}
-	})
-	return scopes, err
 }
 
 // OpenHosts returns the hosts that still have work in a crawl.

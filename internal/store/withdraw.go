@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/galateo-crawler/galateo/internal/facts"
@@ -76,14 +77,22 @@ func outdate(t *tx, host string) {
 const onHidden = ` ON CONFLICT (key) DO UPDATE SET reason = CASE WHEN ? THEN excluded.reason ELSE hidden.reason END`
 
 func hide(t *tx, keys []string, why reason.Reason) (hosts []string) {
-	// An alternate of a stand-in of a page is as deep as it goes.
-	for level := 0; level < 3 && len(keys) > 0; level++ {
+	for keys := range withDependants(t, keys) {
 		hosts = append(hosts, column[string](t, `INSERT INTO hidden (key, host, reason) SELECT key, host, ? FROM pages WHERE key IN (?)`+
 			onHidden+` RETURNING host`, why, keys, facts.FateOf(why) == facts.Erase)...)
-		keys = column[string](t, `SELECT key FROM pages WHERE parent IN (?) AND parent <> ''`, keys)
 	}
 	slices.Sort(hosts)
 	return slices.Compact(hosts)
+}
+
+// withDependants yields keys, and then level by level those of the pages that fall with them.
+func withDependants(t *tx, keys []string) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		// An alternate of a stand-in of a page is as deep as it goes.
+		for level := 0; level < 3 && len(keys) > 0 && yield(keys); level++ {
+			keys = column[string](t, `SELECT key FROM pages WHERE parent IN (?) AND parent <> ''`, keys)
+		}
+	}
 }
 
 // HideHost takes all of a host's own pages out of every output, to be erased, and

@@ -37,7 +37,7 @@ func ParseTyped(s string) (URL, error) {
 // ParseHost returns the host of a typed name or URL. It accepts every result
 // of URL.Host, so also a name without a dot.
 func ParseHost(s string) (string, error) {
-	u, _, err := parseTyped(s)
+	u, _, err := parseTyped(trimPasted(s))
 	return u.Host(), err
 }
 
@@ -87,7 +87,7 @@ func parseTyped(s string) (u URL, typedName string, err error) {
 // trimTyped drops the space, invisible marks, quotes and angle brackets that
 // come along when a URL is copied from a message.
 func trimTyped(s string) string {
-	s = strings.TrimFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	s = strings.TrimFunc(s, isBlank)
 	for _, pair := range [][2]string{{"<", ">"}, {`"`, `"`}, {"'", "'"}, {"“", "”"}, {"«", "»"}} {
 		if inner, ok := strings.CutPrefix(s, pair[0]); ok && strings.HasSuffix(inner, pair[1]) {
 			return strings.TrimSpace(strings.TrimSuffix(inner, pair[1]))

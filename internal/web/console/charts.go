@@ -11,21 +11,46 @@ import (
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
+// gap is the time from the end of a response to the next request.
+type gap struct {
+	next   store.LogEntry
+	length time.Duration
+}
+
+// gapsBetween takes requests oldest first.
+func gapsBetween(requests []store.LogEntry) (gaps []gap) {
+	for i := 1; i < len(requests); i++ {
+		if ended := requests[i-1].EndedAt; !ended.IsZero() {
+			gaps = append(gaps, gap{next: requests[i], length: max(requests[i].At.Sub(ended), 0)})
+		}
+	}
+	return gaps
+}
+
 // plotGaps draws one dot a request, in order. The axis is scaled to the pace,
 // so that the hours between crawls do not flatten the rest.
-func plotGaps(gaps []gap, crawlDelay time.Duration) *plot {
-	var xs, lengths, paces []float64
+func plotGaps(gaps []gap) *plot {
+	if len(gaps) == 0 {
+		return nil
+	}
+	var xs, lengths, pacedXs, paces, delays []float64
 	width := 100 / float64(len(gaps))
 	for i, g := range gaps {
-		xs, lengths, paces = append(xs, rounded(float64(i)*width)), append(lengths, g.length.Seconds()), append(paces, g.pace.Seconds())
+		xs, lengths = append(xs, rounded(float64(i)*width)), append(lengths, g.length.Seconds())
+		if pace := g.next.Pace; pace != nil {
+			pacedXs, paces, delays = append(pacedXs, xs[i]), append(paces, pace.Std().Seconds()), append(delays, g.next.CrawlDelay.Std().Seconds())
+		}
 	}
 	median := slices.Sorted(slices.Values(lengths))[(len(lengths)-1)/2]
-	floor := max(slices.Max(paces), crawlDelay.Seconds())
+	floor := slices.Max(slices.Concat(paces, delays, []float64{0}))
+	if len(paces) == 0 {
+		floor = median
+	}
 	p := newPlot("The gap before each request, against the pace", 0, 2*max(floor, min(median, 5*floor+1)), 0.001, seconds)
 	p.span(gaps[0].next.At, gaps[len(gaps)-1].next.At)
-	p.steps("pace", xs, paces)
-	if crawlDelay > 0 {
-		p.steps("delay", []float64{0}, []float64{crawlDelay.Seconds()})
+	p.steps("pace", pacedXs, paces)
+	if slices.ContainsFunc(delays, func(delay float64) bool { return delay > 0 }) {
+		p.steps("delay", pacedXs, delays)
 	}
 	for i, g := range gaps {
 		dot := shape{X: rounded(xs[i] + width/2), Y: p.y(lengths[i]), Class: tone(g.next),
@@ -38,39 +63,19 @@ func plotGaps(gaps []gap, crawlDelay time.Duration) *plot {
 	return p
 }
 
-var barUnits = []struct {
-	length time.Duration
-	name   string
-}{
-	{time.Second, "second"}, {10 * time.Second, "10 seconds"}, {time.Minute, "minute"}, {10 * time.Minute, "10 minutes"},
-	{time.Hour, "hour"}, {6 * time.Hour, "6 hours"}, {24 * time.Hour, "day"}, {7 * 24 * time.Hour, "week"},
-}
-
-// plotTraffic counts requests, oldest first, in bars of a round length of time.
-func plotTraffic(requests []store.LogEntry) *plot {
-	if len(requests) == 0 {
+// plotHours draws a day's requests, a bar an hour.
+func plotHours(counts [24]int) *plot {
+	most := slices.Max(counts[:])
+	if most == 0 {
 		return nil
 	}
-	const fewestBars, mostBars = 12, 72
-	first, last := requests[0].At, requests[len(requests)-1].At
-	unit := barUnits[0]
-	for _, unit = range barUnits {
-		if last.Sub(first)/unit.length < mostBars {
-			break
-		}
-	}
-	first = first.Truncate(unit.length)
-	counts := make([]int, max(fewestBars, last.Sub(first)/unit.length+1))
-	for _, request := range requests {
-		counts[request.At.Sub(first)/unit.length]++
-	}
-	p := newPlot("Requests per "+unit.name, 0, float64(slices.Max(counts)), 1, plain)
-	p.span(first, first.Add(time.Duration(len(counts))*unit.length))
-	width := 100 / float64(len(counts))
-	for i, n := range counts {
+	p := newPlot("Requests per hour", 0, float64(most), 1, plain)
+	p.XAxis = []tick{{0, "00:00", "start"}, {25, "06:00", "middle"}, {50, "12:00", "middle"}, {75, "18:00", "middle"}, {100, "24:00", "end"}}
+	const width = 100.0 / 24
+	for hour, n := range counts {
 		if top := p.y(float64(n)); n > 0 {
-			p.Bars = append(p.Bars, shape{X: rounded((float64(i) + 0.1) * width), Y: top, DX: rounded(0.8 * width), DY: rounded(100 - top),
-				Title: count(n, "request") + " from " + when(first.Add(time.Duration(i)*unit.length))})
+			p.Bars = append(p.Bars, shape{X: rounded((float64(hour) + 0.1) * width), Y: top, DX: rounded(0.8 * width), DY: rounded(100 - top),
+				Title: fmt.Sprintf("%s from %02d:00", count(n, "request"), hour)})
 		}
 	}
 	return p

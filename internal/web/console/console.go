@@ -37,6 +37,7 @@ func Handler(options Options) http.Handler {
 		"GET /{$}":                   c.hosts,
 		"GET /hosts/{host}":          c.host,
 		"GET /hosts/{host}/log":      c.log,
+		"GET /hosts/{host}/log/{id}": c.logEntry,
 		"POST /hosts/{host}/pause":   c.pause,
 		"POST /hosts/{host}/resume":  c.resume,
 		"POST /hosts/{host}/dismiss": c.dismissLost,
@@ -49,6 +50,7 @@ func Handler(options Options) http.Handler {
 		"GET /optouts":               c.register,
 		"GET /optouts/entry":         c.registerEntry,
 		"GET /optouts/new":           c.optOutForm,
+		"GET /optouts/preview":       c.previewOptOut,
 		"POST /optouts/preview":      c.previewOptOut,
 		"POST /optouts":              c.addOptOut,
 		"GET /":                      notFound,
@@ -63,7 +65,7 @@ func Handler(options Options) http.Handler {
 	}
 	mux.Handle("GET /login", c.serve(loginForm))
 	mux.Handle("POST /login", c.serve(c.login))
-	mux.Handle("POST /logout", c.serve(logout))
+	mux.Handle("POST /logout", c.serve(c.logout))
 	mux.Handle("/", c.requireLogin(staff))
 	return guard(mux)
 }

@@ -71,7 +71,7 @@ func TestLogin(t *testing.T) {
 
 	now := time.Now().Unix()
 	for _, session := range []string{"", testToken, "9" + cookie.Value,
-		(&console{Options{Token: testToken}}).session(now - 1), (&console{Options{Token: "an earlier token"}}).session(now + 60)} {
+		(&console{Options{Token: testToken}}).session(now-1, "id"), (&console{Options{Token: "an earlier token"}}).session(now+60, "id")} {
 		d.expect(http.StatusUnauthorized, "/", nil, "Cookie: "+sessionCookie+"="+session)
 	}
 	for _, next := range []string{"//other.example", `/\other.example`, "https://other.example/", "/\t/other.example", "/.//other.example", ""} {
@@ -80,15 +80,32 @@ func TestLogin(t *testing.T) {
 	}
 }
 
+func TestLoggingOutEndsACopiedCookieOnEveryWorker(t *testing.T) {
+	t.Parallel()
+	for _, driver := range drivers {
+		d := newDesk(t, driver, testToken)
+		logIn := func() string {
+			return "Cookie: " + sessionCookie + "=" + d.send("/login", url.Values{"token": {testToken}}).Result().Cookies()[0].Value
+		}
+		copied, colleague := logIn(), logIn()
+		d.expect(http.StatusOK, "/", nil, copied)
+		d.expect(http.StatusSeeOther, "/logout", url.Values{}, copied)
+		d.handler = Handler(Options{Store: d.store, Token: testToken, TemporalUI: func() string { return "" }})
+		d.expect(http.StatusUnauthorized, "/", nil, copied)
+		d.expect(http.StatusOK, "/", nil, colleague)
+	}
+}
+
 func TestBadInputIsNamed(t *testing.T) {
 	onBothStores(t, func(t *testing.T, d *desk) {
 		for path, want := range map[string]string{
 			"/?page=0": "from 1 to 200", "/records?page=201": "from 1 to 200", "/offers?status=x": "must be held",
 			"/records?host=a+b": "is not a host", "/hosts/a%00b": "is not a host", "/?q=%zz": "cannot be read",
+			"/?state=x": "paused or blocked", "/hosts/a.ch?day=31.1.": "is not a day", "/hosts/a.ch/log?reason=x": "is no reason", "/hosts/a.ch/log?show=x": "can show",
 		} {
 			require.Contains(t, d.expect(http.StatusBadRequest, path, nil).Find("[role=alert]").Text(), want)
 		}
-		for _, path := range []string{"/offers/none", "/optouts/entry?id=none", "/none"} {
+		for _, path := range []string{"/offers/none", "/optouts/entry?id=none", "/none", "/hosts/a.ch/log/1", "/hosts/a.ch/log/x"} {
 			d.expect(http.StatusNotFound, path, nil)
 		}
 		for _, path := range []string{"/", "/entities", "/records", "/offers", "/optouts"} {

@@ -2,6 +2,7 @@ package console
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
@@ -23,36 +24,50 @@ func (c *console) sign(text string) []byte {
 	return mac.Sum(nil)
 }
 
-// session is an expiry signed with the token, so it holds on every worker and
-// ends when the token changes.
-func (c *console) session(expiry int64) string {
-	text := strconv.FormatInt(expiry, 10)
-	return text + "." + hex.EncodeToString(c.sign("session until "+text))
+// session is an expiry and a random name, signed with the token, so it holds on
+// every worker and ends when the token changes.
+func (c *console) session(expiry int64, id string) string {
+	text := strconv.FormatInt(expiry, 10) + "." + id
+	return text + "." + hex.EncodeToString(c.sign("session "+text))
 }
 
-func (c *console) loggedIn(r *http.Request) bool {
+// sessionOf returns the request's session, with an empty id unless it is ours and has not expired.
+func (c *console) sessionOf(r *http.Request) (id string, expiry time.Time) {
 	cookie, err := r.Cookie(sessionCookie)
 	if err != nil {
-		return false
+		return "", expiry
 	}
-	text, _, _ := strings.Cut(cookie.Value, ".")
-	expiry, _ := strconv.ParseInt(text, 10, 64)
-	return time.Now().Unix() < expiry && hmac.Equal([]byte(cookie.Value), []byte(c.session(expiry)))
+	text, rest, _ := strings.Cut(cookie.Value, ".")
+	id, _, _ = strings.Cut(rest, ".")
+	seconds, _ := strconv.ParseInt(text, 10, 64)
+	if time.Now().Unix() >= seconds || !hmac.Equal([]byte(cookie.Value), []byte(c.session(seconds, id))) {
+		return "", expiry
+	}
+	return id, time.Unix(seconds, 0)
+}
+
+func (c *console) loggedIn(r *http.Request) (bool, error) {
+	id, _ := c.sessionOf(r)
+	if id == "" {
+		return false, nil
+	}
+	ended, err := c.Store.Settings.LoginEnded(r.Context(), id)
+	return !ended && err == nil, err
 }
 
 func (c *console) requireLogin(next http.Handler) http.Handler {
-	ask := c.serve(func(r *http.Request) (page, error) {
-		if r.Method != http.MethodGet {
-			return loginPage(http.StatusUnauthorized, "/", "Nothing was changed. Log in, and then do it again."), nil
-		}
-		return loginPage(http.StatusUnauthorized, r.URL.RequestURI(), ""), nil
-	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if c.loggedIn(r) {
+		loggedIn, err := c.loggedIn(r)
+		if loggedIn {
 			next.ServeHTTP(w, r)
-		} else {
-			ask.ServeHTTP(w, r)
+			return
 		}
+		c.serve(func(r *http.Request) (page, error) {
+			if r.Method != http.MethodGet {
+				return loginPage(http.StatusUnauthorized, "/", "Nothing was changed. Log in, and then do it again."), err
+			}
+			return loginPage(http.StatusUnauthorized, r.URL.RequestURI(), ""), err
+		}).ServeHTTP(w, r)
 	})
 }
 
@@ -69,10 +84,15 @@ func (c *console) login(r *http.Request) (page, error) {
 		c.Logger.Warn("wrong console token", "from", r.RemoteAddr)
 		return loginPage(http.StatusUnauthorized, next, "That is not the console's token."), nil
 	}
-	return page{redirect: next, cookie: newCookie(r, sessionCookie, c.session(time.Now().Add(sessionLife).Unix()), sessionLife)}, nil
+	return page{redirect: next, cookie: newCookie(r, sessionCookie, c.session(time.Now().Add(sessionLife).Unix(), rand.Text()), sessionLife)}, nil
 }
 
-func logout(r *http.Request) (page, error) {
+func (c *console) logout(r *http.Request) (page, error) {
+	if id, expiry := c.sessionOf(r); id != "" {
+		if err := c.Store.Settings.EndLogin(r.Context(), id, expiry); err != nil {
+			return page{}, err
+		}
+	}
 	return page{redirect: "/login", cookie: newCookie(r, sessionCookie, "", -time.Second)}, nil
 }
 

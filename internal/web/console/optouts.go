@@ -1,27 +1,23 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/digest"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
-	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 func (c *console) register(r *http.Request) (page, error) {
 	data, err := list(r, func(filter store.Filter) ([]politeness.OptOut, error) {
-		entries, err := c.Store.OptOuts.List(r.Context(), filter.Host)
-		entries = slices.DeleteFunc(entries, func(o politeness.OptOut) bool {
-			return !strings.Contains(strings.ToLower(fmt.Sprintln(o.Target, o.By, o.Reason, o.ID)), strings.ToLower(filter.Text))
-		})
+		entries, err := app.FindOptOuts(r.Context(), c.Store, cmp.Or(filter.Text, filter.Host))
 		slices.Reverse(entries)
 		return entries[min(filter.Offset, len(entries)):], err
 	})
@@ -30,7 +26,8 @@ func (c *console) register(r *http.Request) (page, error) {
 
 type entryPage struct {
 	politeness.OptOut
-	Reply string
+	Reply   string
+	Notices []warning
 }
 
 func (c *console) registerEntry(r *http.Request) (page, error) {
@@ -43,12 +40,27 @@ func (c *console) registerEntry(r *http.Request) (page, error) {
 		return page{}, refusal{http.StatusNotFound, "The register has no such opt-out."}
 	}
 	entry := entries[i]
-	p, err := c.Store.Settings.Profile(r.Context())
-	if err != nil {
-		return page{}, err
+	reply, err := app.ReplyTo(r.Context(), c.Store, entry)
+	form := optOutForm{By: rememberedName(r), Reason: entry.Reason}
+	return page{template: "entry", Title: "Opt-out of " + entry.Target.Readable(), Section: "optouts",
+		Data: entryPage{entry, reply.Text, form.offering(reply.Warnings)}}, err
+}
+
+// warning is an app.Warning, with the link to its target's preview.
+type warning struct {
+	app.Warning
+	Link string
+}
+
+func (f optOutForm) offering(warnings []app.Warning) (list []warning) {
+	for _, w := range warnings {
+		offered := warning{Warning: w}
+		if w.Instead != nil {
+			offered.Link = "/optouts/preview?" + url.Values{"target": {w.Instead.String()}, "by": {f.By}, "reason": {f.Reason}}.Encode()
+		}
+		list = append(list, offered)
 	}
-	return page{template: "entry", Title: "Opt-out of " + entry.Target.String(), Section: "optouts",
-		Data: entryPage{entry, app.Confirmation(entry, p.Bot.Token)}}, nil
+	return list
 }
 
 // optOutForm is what staff typed. Preview is drawn at random and names the
@@ -84,28 +96,22 @@ func (c *console) optOutForm(r *http.Request) (page, error) {
 
 type previewPage struct {
 	optOutForm
-	Target weburl.Target
-	Impact app.Impact
-	// Existing are the entries that concern the host already.
-	Existing politeness.OptOuts
-	Store    string
+	app.Impact
+	Notices []warning
+	Store   string
 }
 
+// previewOptOut changes nothing, and the form asks for it by GET, so that Back leads to it again.
 func (c *console) previewOptOut(r *http.Request) (page, error) {
 	form := readOptOutForm(r)
 	entry, problem := form.check()
-	target := entry.Target
 	if problem != "" || field(r, "change") != "" {
 		return form.page(problem), nil
 	}
 	form.Preview = rand.Text()
-	impact, err := app.PreviewOptOut(r.Context(), c.Store, target)
-	if err != nil {
-		return page{}, err
-	}
-	existing, err := c.Store.OptOuts.List(r.Context(), target.Host)
+	impact, err := app.PreviewOptOut(r.Context(), c.Store, entry.Target)
 	return page{template: "preview", Title: "Confirm the opt-out", Section: "optouts",
-		Data: previewPage{form, target, impact, existing, c.Store.Name()}}, err
+		Data: previewPage{form, impact, form.offering(impact.Warnings), c.Store.Name()}}, err
 }
 
 func (c *console) addOptOut(r *http.Request) (page, error) {
@@ -119,6 +125,6 @@ func (c *console) addOptOut(r *http.Request) (page, error) {
 	}
 	entry.ID = digest.Of(form.Preview, entry.Target.String())[:12]
 	// A closed tab must not leave the withdrawal half done.
-	_, err := app.OptOut(context.WithoutCancel(r.Context()), c.Store, entry)
-	return page{redirect: "/optouts/entry?id=" + entry.ID, cookie: rememberName(r, form.By)}, err
+	decided, err := app.DecideOptOut(context.WithoutCancel(r.Context()), c.Store, entry)
+	return page{redirect: "/optouts/entry?id=" + url.QueryEscape(decided.Entry.ID), cookie: rememberName(r, form.By)}, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/offer"
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/testsite"
 )
@@ -111,7 +112,7 @@ func TestAnOptOutNeedsItsConfirmationAndIsRecordedOnce(t *testing.T) {
 
 func TestAHostIsFoundAsOwnersWriteIt(t *testing.T) {
 	onBothStores(t, func(t *testing.T, d *desk) {
-		require.Equal(t, "/hosts/example.ch", d.get("/?q=www.example.ch").Find(".empty a").AttrOr("href", ""))
+		require.Equal(t, "/hosts/example.ch", d.get("/?q=www.example.ch").Find("#unknown a").AttrOr("href", ""))
 		require.Contains(t, d.get("/hosts/example.ch").Text(), "never visited")
 		require.NoError(t, d.store.Hosts.Pause(t.Context(), "example.ch", "in doubt"))
 		for _, text := range []string{"exam", "https://www.Example.CH/tarife/?a=b@c", "webmaster@example.ch",
@@ -140,21 +141,12 @@ func TestGapsArePlottedAgainstThePace(t *testing.T) {
 	start := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 	for _, second := range []time.Duration{0, 3, 5, 8, 86400} {
 		at := start.Add(second * time.Second)
-		requests = append(requests, store.LogEntry{At: at, EndedAt: at.Add(time.Second), Requested: true, Status: 200})
+		requests = append(requests, store.LogEntry{At: at, EndedAt: at.Add(time.Second), Requested: true, Status: 200, Pace: new(profile.Duration(2 * time.Second))})
 	}
-	gaps := gapsBetween(requests)
-	for i := range gaps {
-		gaps[i].pace = 2 * time.Second
-	}
-	p := plotGaps(gaps, 0)
+	p := plotGaps(gapsBetween(requests))
 	require.Equal(t, []shape{{Y: 50, DX: 100, Class: "pace"}}, p.Lines)
 	require.Equal(t, []float64{50, 75, 50, 0}, []float64{p.Dots[0].Y, p.Dots[1].Y, p.Dots[2].Y, p.Dots[3].Y})
 	require.Equal(t, "good beyond", p.Dots[3].Class)
-
-	traffic := plotTraffic(requests)
-	require.Equal(t, "Requests per hour", traffic.Label)
-	require.Equal(t, "4 requests from 2027-01-01 00:00:00", traffic.Bars[0].Title)
-	require.Len(t, traffic.Bars, 2)
 }
 
 func TestPricesInAnotherCurrencyAreNotPlotted(t *testing.T) {

@@ -60,8 +60,13 @@ func (p *plot) y(value float64) float64 {
 	return rounded(100 * (p.high - min(value, p.high)) / (p.high - p.low))
 }
 
+// span labels the ends with dates, or with times within one day: both would not fit a phone.
 func (p *plot) span(from, to time.Time) {
-	p.XAxis = []tick{{0, when(from), "start"}, {100, when(to), "end"}}
+	layout := time.DateOnly
+	if date(from) == date(to) {
+		layout = time.TimeOnly
+	}
+	p.XAxis = []tick{{0, from.UTC().Format(layout), "start"}, {100, to.UTC().Format(layout), "end"}}
 }
 
 // steps draws values as a staircase: each lasts from its x to the next, and the

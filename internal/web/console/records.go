@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,6 +23,20 @@ type recordRow struct {
 	Source           store.Source
 }
 
+// wordsOf writes a value that may come in several languages, as a list or a map of them.
+func wordsOf(value gjson.Result) string {
+	if !value.IsArray() && !value.IsObject() {
+		return value.String()
+	}
+	var words []string
+	for key, member := range value.ForEach {
+		if text := wordsOf(member); text != "" && (key.Str == "@value" || !strings.HasPrefix(key.Str, "@")) {
+			words = append(words, text)
+		}
+	}
+	return strings.Join(slices.Compact(words), " / ")
+}
+
 func (c *console) records(r *http.Request) (page, error) {
 	data := recordsPage{Type: field(r, "type")}
 	var err error
@@ -33,7 +48,7 @@ func (c *console) records(r *http.Request) (page, error) {
 				indented.Write(record.Data)
 			}
 			rows = append(rows, recordRow{
-				Name: cmp.Or(gjson.GetBytes(record.Data, "name").String(), gjson.GetBytes(record.Data, "headline").String(), "(no name)"),
+				Name: cmp.Or(wordsOf(gjson.GetBytes(record.Data, "name")), wordsOf(gjson.GetBytes(record.Data, "headline")), "(no name)"),
 				Type: strings.Join(record.Types, ", "), JSON: clip(indented.String(), "starter records"), Source: record.Source,
 			})
 			return nil

@@ -19,6 +19,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/pgtest"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/testsite"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
@@ -35,13 +36,15 @@ type desk struct {
 	handler http.Handler
 	// source is the store's file or URL.
 	source string
+	// names are the only ones that resolve.
+	names testsite.Names
 }
 
 // drivers are the database/sql names of the two stores.
 var drivers = []string{"sqlite", "pgx"}
 
 func newDesk(tb testing.TB, driver, token string) *desk {
-	d := &desk{tb: tb}
+	d := &desk{tb: tb, names: testsite.Names{}}
 	var err error
 	if driver == "sqlite" {
 		d.source = filepath.Join(tb.TempDir(), "galateo.db")
@@ -67,14 +70,34 @@ func onBothStores(t *testing.T, test func(*testing.T, *desk)) {
 	}
 }
 
-func (d *desk) crawl(seed string) {
+// site starts a site under some names, and returns the first one's origin.
+func (d *desk) site(names ...string) (*testsite.Site, string) {
+	site := testsite.New(d.tb)
+	for _, name := range names {
+		d.names[name] = site
+	}
+	return site, d.names.URL(names[0], "")
+}
+
+func specOf(seeds ...string) frontier.Spec {
+	spec := frontier.Spec{AllowPrivate: true, Pace: new(profile.Duration)}
+	for _, seed := range seeds {
+		spec.Seeds = append(spec.Seeds, weburl.MustParse(seed))
+	}
+	return spec
+}
+
+func (d *desk) crawl(seeds ...string) { d.run(specOf(seeds...)) }
+
+func (d *desk) run(spec frontier.Spec) {
 	ctx := d.tb.Context()
 	p, err := d.store.Settings.Profile(ctx)
 	require.NoError(d.tb, err)
-	order := frontier.Spec{Seeds: []weburl.URL{weburl.MustParse(seed)}, AllowPrivate: true, Pace: new(profile.Duration)}
-	begun, _, err := d.store.Crawls.Begin(ctx, store.NewCrawl{Plan: order.Plan(p)})
+	begun, _, err := d.store.Crawls.Begin(ctx, store.NewCrawl{Plan: spec.Plan(p)})
 	require.NoError(d.tb, err)
-	require.NoError(d.tb, crawl.New(d.store, gate.New(d.store, "")).Drive(ctx, begun.ID))
+	g := gate.New(d.store, "")
+	g.Resolver = d.names.Resolver()
+	require.NoError(d.tb, crawl.New(d.store, g).Drive(ctx, begun.ID))
 	_, err = d.store.Crawls.Conclude(ctx, begun.ID)
 	require.NoError(d.tb, err)
 }

@@ -20,18 +20,24 @@ import (
 )
 
 var wording = template.FuncMap{
-	"when":     when,
-	"count":    count,
-	"number":   number,
-	"short":    func(text string) string { return excerpt.Of(text, 200) },
-	"hostPath": hostPath,
-	"webURL":   webURL,
-	"coverage": app.Coverage,
-	"waitsFor": waitsFor,
-	"price":    price,
-	"duration": duration,
-	"why":      func(why offer.Reason) string { return cmp.Or(offerReasons[why], string(why)) },
-	"tone":     tone,
+	"when":         when,
+	"date":         date,
+	"readableHost": weburl.ReadableHost,
+	"hostName":     app.HostName,
+	"readablePath": weburl.ReadablePath,
+	"already":      app.AlreadyOptedOut,
+	"paceOf":       app.PaceOf,
+	"count":        count,
+	"number":       number,
+	"short":        func(text string) string { return excerpt.Of(text, 200) },
+	"hostPath":     hostPath,
+	"webURL":       webURL,
+	"coverage":     app.Coverage,
+	"waitsFor":     waitsFor,
+	"price":        price,
+	"duration":     duration,
+	"why":          func(why offer.Reason) string { return cmp.Or(offerReasons[why], string(why)) },
+	"tone":         tone,
 }
 
 func when(t time.Time) string {
@@ -40,6 +46,8 @@ func when(t time.Time) string {
 	}
 	return t.UTC().Format(time.DateTime)
 }
+
+func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 func number(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
