@@ -24,7 +24,7 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 	contentType := c.Header.Get("Content-Type")
 	options := extract.Options{URL: c.URL.String(), ContentType: contentType, Links: c.Links}
 	var text *visible.Reader
-	if e.textPages.has(c) {
+	if e.textPages.has(c) || mayHaveOffers(body) {
 		text = visible.NewReader()
 		options.Watcher = text
 	}

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -49,8 +50,12 @@ func (t textPages) has(c Capture) bool {
 	return c.Seed || named || len(t.seeds) > 0 && t.seeds[frontier.Key(c.URL)]
 }
 
-// readText checks the offers of a page's markup against its text. reader is set,
-// and has followed the pass over the page, if the text may give offers too.
+// mayHaveOffers guesses, at far less than the cost of reading a page's text,
+// whether that will be needed.
+func mayHaveOffers(body []byte) bool { return bytes.Contains(body, []byte(`Offer"`)) }
+
+// readText checks the offers of a page's markup against its text, and adds those
+// that the text may give. reader is nil if it has not followed the pass over the page.
 func (e *Extractor) readText(c Capture, body []byte, reader *visible.Reader, content *facts.Content) (err error) {
 	// A fault in reading one odd page must not end the worker, nor leave prices unchecked.
 	defer func() {
@@ -60,13 +65,12 @@ func (e *Extractor) readText(c Capture, body []byte, reader *visible.Reader, con
 	}()
 	ruled := len(content.Matched)+len(content.Expected) > 0
 	switch {
-	case reader != nil && !ruled:
+	case !ruled && e.textPages.has(c):
 		content.Offers = pageprice.Read(reader.Page(), c.URL, content.Offers)
 	case !slices.ContainsFunc(content.Offers, product.IsMarkup):
 	case reader != nil:
 		content.Offers = pageprice.Check(reader.Page(), c.URL, content.Offers)
 	default:
-		// Most pages of a crawl have no offers, so a second pass over the few is the cheaper way.
 		content.Offers = pageprice.Check(visible.Read(extract.Decode(body, c.Header.Get("Content-Type"))), c.URL, content.Offers)
 	}
 	for i := range content.Offers {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/galateo-crawler/galateo/internal/extract"
+	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/shareddata"
 	"github.com/galateo-crawler/galateo/internal/visible"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -25,19 +26,24 @@ func BenchmarkRealPages(b *testing.B) {
 		pages = append(pages, page)
 	}
 	u, _ := weburl.Parse("https://shop.example/")
-	text := func(page []byte) *visible.Page {
-		r := visible.NewReader()
-		extract.HTML(page, extract.Options{Watcher: r})
-		return r.Page()
+	marked := func(page []byte, options extract.Options) []offer.Offer {
+		return offer.Read(extract.HTML(page, options).Records, offer.Origin{}).Offers
 	}
 	for _, step := range []struct {
 		name string
 		run  func([]byte)
 	}{
-		{"markup", func(page []byte) { extract.HTML(page, extract.Options{}) }},
-		{"and text", func(page []byte) { text(page) }},
-		{"and check", func(page []byte) { Check(text(page), u, nil) }},
-		{"and offers", func(page []byte) { Read(text(page), u, nil) }},
+		{"markup", func(page []byte) { marked(page, extract.Options{}) }},
+		{"and text", func(page []byte) {
+			r := visible.NewReader()
+			marked(page, extract.Options{Watcher: r})
+			r.Page()
+		}},
+		{"and offers", func(page []byte) {
+			r := visible.NewReader()
+			offers := marked(page, extract.Options{Watcher: r})
+			Read(r.Page(), u, offers)
+		}},
 	} {
 		b.Run(step.name, func(b *testing.B) {
 			for b.Loop() {

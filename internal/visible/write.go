@@ -59,6 +59,14 @@ func gapAt(tag atom.Atom) gap {
 
 var isSpace = [256]bool{' ': true, '\t': true, '\n': true, '\f': true, '\r': true}
 
+// isPlain has the bytes that start neither a space nor an unseen character.
+var isPlain = func() (plain [256]bool) {
+	for c := '!'; c < 256; c++ {
+		plain[c] = c != 0xC2 && c != 0xE2 && c != 0xEF
+	}
+	return plain
+}()
+
 // twiceEncodedEuro mends a € that a site's own software took for Latin-1.
 var twiceEncodedEuro = strings.NewReplacer("â\u0082¬", "€", "â‚¬", "€")
 
@@ -69,7 +77,11 @@ func (w *writer) clean(raw []byte) []byte {
 		start++
 	}
 	run, spaced := w.run[:0], start > 0
-	if raw = raw[start:]; len(raw) > 0 && bytes.IndexByte(raw, '&') >= 0 {
+	if raw = raw[start:]; len(raw) == 0 { // most runs only indent the source
+		w.gap = max(w.gap, spaceGap)
+		return nil
+	}
+	if bytes.IndexByte(raw, '&') >= 0 {
 		raw = []byte(html.UnescapeString(string(raw)))
 	}
 	if len(raw) <= 2*maxPiece && bytes.Contains(raw, []byte("¬")) {
@@ -77,7 +89,7 @@ func (w *writer) clean(raw []byte) []byte {
 	}
 	for i := 0; i < len(raw); {
 		from := i
-		for i < len(raw) && raw[i] > ' ' && raw[i] != 0xC2 && raw[i] != 0xE2 && raw[i] != 0xEF {
+		for i < len(raw) && (isPlain[raw[i]] || raw[i] == ' ' && i > from && i+1 < len(raw) && isPlain[raw[i+1]]) {
 			i++
 		}
 		if i == from {
