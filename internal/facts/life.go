@@ -54,7 +54,7 @@ func arrives(outcome reason.Reason) bool {
 // lacking returns the fate of a fact that an extraction of its page lacks, and
 // the problem to report if it is kept. name is an offer's.
 func (r Reading) lacking(f Fact, name string) (Fate, ProblemKind) {
-	overdue := f.Frozen && r.Now.Sub(f.ConfirmedAt) > r.MaxAge
+	overdue := f.Missing && r.Now.Sub(f.ConfirmedAt) > r.MaxAge
 	switch {
 	case r.ruleRemoved(f):
 		return Hide, ""

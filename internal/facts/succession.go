@@ -2,8 +2,10 @@ package facts
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/galateo-crawler/galateo/internal/offer"
@@ -41,7 +43,7 @@ func (n newcomer) takes(v *vacancy) {
 }
 
 // succeed gives newcomers their baselines: first by name, then from the offers
-// that leave now, then from those that left earlier.
+// that left last.
 func (d *decision) succeed(edits []Edit, vacancies []*vacancy) {
 	vacancies = slices.DeleteFunc(slices.Clone(vacancies), func(v *vacancy) bool { return v.last == nil })
 	if len(vacancies) == 0 {
@@ -57,10 +59,15 @@ func (d *decision) succeed(edits []Edit, vacancies []*vacancy) {
 	// In a list of products, codes tell one from another.
 	byCode := len(d.Offers) > 1 && !slices.ContainsFunc(vacancies, func(v *vacancy) bool { return v.last.SKU == "" })
 	newcomers = slices.DeleteFunc(newcomers, func(n newcomer) bool { return byCode && n.SKU != "" })
-	for _, earlier := range []bool{false, true} {
+	open := map[time.Time][]*vacancy{}
+	for _, v := range vacancies {
+		if left := cmp.Or(v.WithdrawnAt, d.Now); v.open && !v.filled {
+			open[left] = append(open[left], v)
+		}
+	}
+	for _, left := range slices.Backward(slices.SortedFunc(maps.Keys(open), time.Time.Compare)) {
 		newcomers = slices.DeleteFunc(newcomers, func(n newcomer) bool { return n.state.Baseline != "" })
-		open := slices.DeleteFunc(slices.Clone(vacancies), func(v *vacancy) bool { return !v.open || v.filled || v.Hidden() != earlier })
-		succeedByPrice(newcomers, open, d.MaxJump)
+		succeedByPrice(newcomers, open[left], d.MaxJump)
 	}
 }
 

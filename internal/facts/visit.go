@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -129,15 +130,19 @@ type Redirect struct {
 
 // Redirected decides on a redirect. A page keeps its facts, with their date, until
 // the redirect arrives. A file's pass to its new address as they are.
-func (v Visit) Redirected(to Redirect) Diff {
+func (v Visit) Redirected(to Redirect) (d Diff) {
 	if v.Item.Kind != frontier.HTMLPage && v.Item.Kind != frontier.Sitemap {
-		return Diff{}
+		return d
 	}
 	movers := v.Movers
-	if to.Permanent && v.Page.Key != "" && v.Page.WithdrawnAt.IsZero() {
-		movers = append(movers[:len(movers):len(movers)], v.Page)
+	// A page that is withdrawn for another cause takes its hidden facts along.
+	if mover := v.Page; to.Permanent && mover.Key != "" && (mover.WithdrawnAt.IsZero() || mover.Outcome != reason.Redirected) {
+		mover.WithdrawnAt = time.Time{}
+		if movers = append(slices.Clone(movers), mover); arrives(to.Outcome) {
+			d.Pages = append(d.Pages, PageWrite{Page: mover})
+		}
 	}
-	d := v.settleMovers(movers, to.Outcome, to.End)
+	d.Add(v.settleMovers(movers, to.Outcome, to.End))
 	if !to.Permanent && v.Item.Kind == frontier.HTMLPage && !v.Item.StandsIn() {
 		source := v.Page
 		if source.Key == "" {
