@@ -12,7 +12,7 @@ import (
 )
 
 type bench struct {
-	Which []string `arg:"" optional:"" default:"race" enum:"race,links,postgres,paced,turns,hosts,seeds,sitemaps,idle,queries,extract" help:"Any of ${enum}."`
+	Which []string `arg:"" optional:"" default:"race" enum:"race,links,postgres,paced,turns,hosts,seeds,sitemaps,idle,large,queries,extract" help:"Any of ${enum}."`
 	Pages string   `type:"existingdir" placeholder:"DIR" help:"A folder of .html files. Without it, pages are made up."`
 	Runs  int      `default:"3" help:"How many runs each median is of."`
 	Hosts int      `default:"100" help:"How many hosts race, with 100 pages each."`
@@ -56,6 +56,7 @@ func (b *bench) run() (err error) {
 		{[]string{"seeds"}, func() error { return b.longQueue(false) }},
 		{[]string{"sitemaps"}, func() error { return b.longQueue(true) }},
 		{[]string{"idle"}, b.idle},
+		{[]string{"large"}, b.large},
 		{[]string{"queries"}, b.queries},
 		{[]string{"extract"}, b.extract},
 	} {

@@ -64,6 +64,8 @@ type bot struct {
 	tb  testing.TB
 	dir string
 	env []string
+	// programs is the folder of another release's, if those are to run.
+	programs string
 }
 
 // newBot returns an installation on SQLite, with an embedded Temporal.
@@ -77,7 +79,7 @@ func newBot(tb testing.TB) *bot {
 
 // with returns the installation with more environment variables.
 func (b *bot) with(variables ...string) *bot {
-	return &bot{b.tb, b.dir, slices.Concat(b.env, variables)}
+	return &bot{b.tb, b.dir, slices.Concat(b.env, variables), b.programs}
 }
 
 // onBothStores runs a test on SQLite and on PostgreSQL, in parallel with others.
@@ -129,7 +131,11 @@ type process struct {
 // start starts "starter", "worker" or another main package.
 func (b *bot) start(pkg string, args ...string) *process {
 	b.tb.Helper()
-	p := &process{tb: b.tb, cmd: exec.Command(program(b.tb, pkg), args...), exited: make(chan struct{})}
+	binary := filepath.Join(b.programs, pkg)
+	if b.programs == "" {
+		binary = program(b.tb, pkg)
+	}
+	p := &process{tb: b.tb, cmd: exec.Command(binary, args...), exited: make(chan struct{})}
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = b.env, &p.stdout, &p.stderr
 	require.NoError(b.tb, p.cmd.Start())
 	go func() {

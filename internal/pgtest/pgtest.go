@@ -47,7 +47,17 @@ func New() (*Server, error) {
 	if err != nil {
 		return nil, ErrNotInstalled
 	}
-	s := &Server{bin: filepath.Dir(initdb), Port: FreePort()}
+	return create(filepath.Dir(initdb), "initdb", "-A", "trust", "-E", "UTF8", "--no-locale")
+}
+
+// Replica starts a streaming replica of the server. The caller must Close it.
+func (s *Server) Replica() (*Server, error) {
+	return create(s.bin, "pg_basebackup", "-h", "127.0.0.1", "-p", strconv.Itoa(s.Port), "--write-recovery-conf", "--checkpoint=fast")
+}
+
+// create starts a cluster whose folder a program fills.
+func create(bin, program string, args ...string) (_ *Server, err error) {
+	s := &Server{bin: bin, Port: FreePort()}
 	if s.dir, err = os.MkdirTemp("", "galateo-pg-"); err != nil {
 		return nil, err
 	}
@@ -63,8 +73,8 @@ func New() (*Server, error) {
 			return nil, err
 		}
 	}
-	if out, err := s.command("initdb", "-D", s.dir, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
-		return nil, errors.Join(fmt.Errorf("initdb: %w: %s", err, out), os.RemoveAll(s.dir))
+	if out, err := s.command(program, append(args, "-D", s.dir, "-U", "postgres", "--no-sync")...).CombinedOutput(); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w: %s", program, err, out), os.RemoveAll(s.dir))
 	}
 	return s, s.Start()
 }
