@@ -36,12 +36,13 @@ func BenchmarkEntities(outer *testing.B) {
 				for i := 1; i < records; i++ {
 					items = append(items, fmt.Sprintf(`{"@type":"TouristAttraction","identifier":"%d-%d","name":"Ride %[1]d/%[2]d","containedInPlace":{"@id":"/%[1]d"},"geo":{"latitude":47.%[1]d,"longitude":7.%[2]d}}`, n, i))
 				}
-				if n+1 < parks {
-					w.Header().Set("Link", fmt.Sprintf(`<?n=%d>; rel=next`, n+1))
-				}
 				fmt.Fprint(w, graph(items...))
 			})
-			b.use("[[site]]\nmax_pages = 1000\n[site.interface]\nurl = 'SITE/parks'\nformat = 'json-ld'\n")
+			rows := make([]string, parks)
+			for n := range rows {
+				rows[n] = fmt.Sprintf("{ n = %d }", n)
+			}
+			b.use("[[site]]\n[site.interface]\nurl = 'SITE/parks?n={n}'\nformat = 'json-ld'\nfor_each = [" + strings.Join(rows, ", ") + "]\n")
 			began := time.Now()
 			b.crawlUnmerged()
 			crawled := time.Now()
