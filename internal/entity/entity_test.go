@@ -241,3 +241,17 @@ func TestOnePlanCountsOnce(t *testing.T) {
 		assert.Equal(t, c.isNew, plans.IsNew(s), c)
 	}
 }
+
+func FuzzRebuild(f *testing.F) {
+	f.Add(`{'@type':'Park','@id':'#p','name':['A',{'@value':'B','@language':'de'}],'address':{'@id':'#a'},'geo':{'latitude':1,'longitude':2},
+		'containsPlace':[{'@id':'#r'},'x',{'@type':'Zoo','name':'Z','containedInPlace':'https://a.example/'}],'openingHours':'Mo 9-18'},
+		{'@type':'PostalAddress','@id':'#a','postalCode':1},{'@type':'Place','@id':'#r','identifier':{'value':7},'sameAs':'/'}`)
+	f.Fuzz(func(t *testing.T, graph string) {
+		ids := map[string]bool{}
+		for _, b := range Rebuild(mentionsOf(translated("de", graph), translated("fr", graph)), nil, noneTaken, nil, 2027) {
+			require.False(t, ids[b.ID])
+			require.True(t, json.Valid([]byte(Encode(b.Merged))))
+			ids[b.ID] = true
+		}
+	})
+}

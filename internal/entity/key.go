@@ -88,7 +88,7 @@ func (r *pageReader) keysOf(m *Mention, shared map[string]bool) (keys []Key) {
 	name := plain(text(m.Data["name"]))
 	if id := text(m.Data["@id"]); strings.HasPrefix(id, "_:") {
 		keys = append(keys, idKey(m.Family, r.URL+id))
-	} else if id != "" && !shared[address(id)] {
+	} else if address(id) != "" && !shared[address(id)] {
 		keys = append(keys, idKey(m.Family, id))
 		answerTo(address(id))
 	}
@@ -112,7 +112,7 @@ func (r *pageReader) keysOf(m *Mention, shared map[string]bool) (keys []Key) {
 	for _, written := range texts(m.Data["sameAs"]) {
 		if u, err := weburl.Parse(written); err == nil && slices.Contains(socialSites, weburl.RegistrableDomain(u.Host())) {
 			add(bySameAs, address(written), name)
-		} else if err == nil {
+		} else if err == nil && address(written) != "" {
 			add(bySameAs, address(written))
 		}
 	}

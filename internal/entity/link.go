@@ -10,7 +10,7 @@ import (
 func stub(item map[string]any) map[string]any {
 	short := map[string]any{}
 	for _, property := range []string{"@id", "@type", "name", "identifier", "url"} {
-		if value := item[property]; value != nil && sizeOf(value) < 1000 {
+		if value := item[property]; value != nil && sizeOf(value) < maxLabel {
 			short[property] = value
 		}
 	}
@@ -74,12 +74,16 @@ func (r *pageReader) adoptChildren() {
 		byHash[m.ownKey().Hash], byHash[idKey(m.Family, text(m.Data["@id"])).Hash] = m, m
 	}
 	for _, m := range r.mentions {
+		if m.Links["containsPlace"] == nil {
+			continue
+		}
+		named := stub(m.Data)
 		for _, hashes := range m.Links["containsPlace"] {
 			if len(hashes) == 0 {
 				continue
 			}
 			if child := byHash[hashes[0]]; child != nil && child != m && child.Data[parentProperty] == nil {
-				child.setLink(parentProperty, stub(m.Data), m.linkTo())
+				child.setLink(parentProperty, named, m.linkTo())
 			}
 		}
 	}

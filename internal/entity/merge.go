@@ -34,13 +34,15 @@ type Part struct {
 
 // summarize returns what references to a group's entity are filled with.
 func summarize(id string, group []*Mention) Summary {
-	if group[0].Family == Detail {
-		return Summary{Record: group[0].Record, Data: group[0].Data}
+	if first := group[0]; first.Family == Detail && sizeOf(first.Data) > maxLabel {
+		return Summary{Record: first.Record}
+	} else if first.Family == Detail {
+		return Summary{Record: first.Record, Data: first.Data}
 	}
 	named := group[max(slices.IndexFunc(group, func(m *Mention) bool { return m.Data["name"] != nil }), 0)]
 	summary := Summary{Entity: id, Record: named.Record, Data: map[string]any{}}
 	for _, property := range []string{"@type", "name"} {
-		if value := named.Data[property]; value != nil {
+		if value := named.Data[property]; value != nil && sizeOf(value) < maxLabel {
 			summary.Data[property] = value
 		}
 	}

@@ -45,7 +45,7 @@ var vetoes = map[Rule]traitKind{
 
 func (r *pageReader) traitsOf(m *Mention, isMain bool, park *Mention) (traits []Trait) {
 	add := func(kind traitKind, scope, value string) {
-		if value != "" {
+		if value != "" && len(value) <= maxLabel {
 			traits = append(traits, Trait{kind, scope, value})
 		}
 	}

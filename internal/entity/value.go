@@ -38,12 +38,25 @@ func texts(value any) (list []string) {
 	return list
 }
 
+// text returns the first of them.
 func text(value any) string {
-	if list := texts(value); len(list) > 0 {
-		return list[0]
+	switch v := value.(type) {
+	case string:
+		return v
+	case json.Number:
+		return string(v)
+	case []any:
+		for _, member := range v[:min(len(v), 8)] {
+			if first := text(member); first != "" {
+				return first
+			}
+		}
 	}
 	return ""
 }
+
+// maxLabel bounds a name or address that is compared, or copied to what refers to it.
+const maxLabel = 2000
 
 // items returns those of a property's values that are items.
 func items(value any) (list []map[string]any) {
@@ -90,6 +103,9 @@ func sizeOf(value any) (size int) {
 // plain returns a name without case, accents, spaces and punctuation. A plus
 // stays, since it tells plans apart, and so does a mark between digits.
 func plain(name string) string {
+	if len(name) > maxLabel {
+		return ""
+	}
 	var kept []rune
 	runes := []rune(norm.NFD.String(strings.ToLower(name)))
 	for i, r := range runes {
@@ -104,6 +120,9 @@ func plain(name string) string {
 // address returns a URL without what differs between spellings of one page: its
 // scheme, www., a closing slash and campaign parameters. Anything else comes back as it is.
 func address(written string) string {
+	if len(written) > maxLabel {
+		return ""
+	}
 	u, err := url.Parse(written)
 	if err != nil || u.Host == "" {
 		return written

@@ -25,7 +25,7 @@ func (r specReader) read(spec map[string]any) (c clause, ok bool) {
 		return c, false
 	}
 	opens, closes := values(spec["opens"]), values(spec["closes"])
-	c.unknown = len(opens) != len(closes)
+	c.unknown = len(opens) != len(closes) || len(opens) > maxSpans
 	for i := 0; i < len(opens) && !c.unknown; i++ {
 		if day, ok := r.addSpan(&c, text(opens[i]), text(closes[i])); !ok {
 			c.unknown = true

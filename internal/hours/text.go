@@ -5,8 +5,12 @@ import (
 	"strings"
 )
 
-// maxText bounds one text. Real ones have a few hundred bytes.
-const maxText = 4000
+// The limits of one text, past which it is unreadable. Real ones have a few hundred bytes.
+const (
+	maxText        = 4000
+	maxTextClauses = 100
+	maxSpans       = 24 // in one clause
+)
 
 // clause is one statement of a text or one specification: these days, these hours.
 type clause struct {
@@ -83,6 +87,9 @@ func readText(text string, d dialect) (clauses []clause, whole bool) {
 		p.at = 0
 		var season []Period
 		for first := true; p.peek().kind != end; first = false {
+			if len(clauses) == maxTextClauses {
+				return nil, false
+			}
 			c, ok := p.clause(timesFirst)
 			if !ok {
 				if c, ok = p.unreadRest(); !ok || timesFirst {

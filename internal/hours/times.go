@@ -21,7 +21,7 @@ func (p *parser) spans() (list []Span) {
 	if p.skip(allDay) {
 		return []Span{{0, midnight}}
 	}
-	for p.try(func() bool {
+	for len(list) < maxSpans && p.try(func() bool {
 		if list != nil {
 			p.skip(and)
 		}

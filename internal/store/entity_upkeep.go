@@ -3,14 +3,17 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
 const (
 	// upkeepLease is how long a process that has died keeps others from the upkeep.
-	upkeepLease = 20 * time.Second
+	upkeepLease = 5 * time.Second
 	upkeepRetry = 50 * time.Millisecond
 	// upkeepChunk bounds the pages, mentions or statements of one write, since other writers wait for it.
 	upkeepChunk = 250
@@ -54,12 +57,20 @@ func (s Entities) Refresh(ctx context.Context) error {
 	}
 }
 
-func (u upkeep) run(ctx context.Context, horizon int64) error {
+func (u upkeep) run(ctx context.Context, horizon int64) (err error) {
 	if err := u.lease(ctx, true, func(*tx) {}); err != nil {
 		return err
 	}
-	defer func() { // if this fails, the lease runs out
-		_ = u.write(context.WithoutCancel(ctx), func(t *tx) {
+	renewing, stop := context.WithCancel(ctx)
+	var renewer sync.WaitGroup
+	renewer.Go(func() { u.renew(renewing) })
+	defer func() {
+		if cause := recover(); cause != nil { // no record may bring a worker down
+			err = fmt.Errorf("merging entities panicked: %v\n%s", cause, debug.Stack())
+		}
+		stop()
+		renewer.Wait()
+		_ = u.write(context.WithoutCancel(ctx), func(t *tx) { // if this fails, the lease runs out
 			t.exec(`UPDATE settings SET value = '' WHERE name = 'entity_upkeep' AND value LIKE ?`, u.token+" %")
 		})
 	}()
@@ -70,6 +81,18 @@ func (u upkeep) run(ctx context.Context, horizon int64) error {
 		}
 		if err != nil || !more {
 			return err
+		}
+	}
+}
+
+// renew keeps the lease while a large file is being gone through.
+func (u upkeep) renew(ctx context.Context) {
+	for ticker := time.Tick(upkeepLease / 4); ; {
+		select {
+		case <-ticker:
+			_ = u.commit(context.WithoutCancel(ctx), func(*tx) {}) // the next commit shows a lease that is lost
+		case <-ctx.Done():
+			return
 		}
 	}
 }

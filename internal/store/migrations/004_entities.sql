@@ -147,11 +147,17 @@ WHERE s.entity <> '';
     WHEN length({{.}}.first_day) <> 5 THEN {{.}}.first_day <= d.day AND ({{.}}.last_day = '' OR d.day <= {{.}}.last_day)
     WHEN {{.}}.first_day <= {{.}}.last_day THEN substr(d.day, 6) BETWEEN {{.}}.first_day AND {{.}}.last_day
     ELSE substr(d.day, 6) >= {{.}}.first_day OR substr(d.day, 6) <= {{.}}.last_day END{{end}}
+{{if .Postgres}}
+-- With ROWS 200 the planner expects one day for one date, and compiles nothing just in time.
+CREATE FUNCTION opening_days() RETURNS TABLE (date DATE, day TEXT, weekday INTEGER) LANGUAGE plpgsql STABLE ROWS 200 AS $$
+BEGIN
+  RETURN QUERY SELECT current_date + n, to_char(current_date + n, 'YYYY-MM-DD'), 1 << CAST(extract(dow FROM current_date + n) AS INTEGER)
+  FROM generate_series(-366, 731) n;
+END $$;
+{{end}}
 CREATE VIEW opening_hours AS
 {{- if .Postgres}}
-WITH days AS (
-  SELECT current_date + n AS date, to_char(current_date + n, 'YYYY-MM-DD') AS day, 1 << CAST(extract(dow FROM current_date + n) AS INTEGER) AS weekday
-  FROM generate_series(-366, 731) n)
+WITH days AS (SELECT * FROM opening_days())
 {{- else}}
 WITH RECURSIVE calendar (day) AS (
   SELECT date('now', '-366 days') UNION ALL SELECT date(day, '+1 day') FROM calendar WHERE day < date('now', '+731 days')),
