@@ -73,7 +73,11 @@ func (v *visit) redirect(ctx context.Context) {
 		v.fail(reason.BadRedirect, err.Error())
 		return
 	}
-	target, permanent := next.URL, v.capture.Permanent()
+	permanent := v.capture.Permanent()
+	if clean := v.filter.Clean(next.URL); permanent && clean != next.URL && next.Kind == frontier.HTMLPage {
+		next, permanent = v.Item.RedirectWithSession(next.URL, clean, v.Page.Family)
+	}
+	target := next.URL
 	to := facts.Redirect{Permanent: permanent, End: next.Key()}
 	if pattern, excluded := v.filter.Exclude.Match(target); excluded {
 		v.decided.Candidates.Refused, to.Outcome = []frontier.Refused{{Item: next, Reason: reason.Excluded, Detail: pattern}}, reason.Excluded

@@ -40,6 +40,7 @@ func (v *visit) readDocument(ctx context.Context, capture document.Capture) {
 	default:
 		page.RereadAt, page.Notes, page.Context, page.Alternate = x.RereadAt, x.Notes, x.Context, alternate
 		page.AlternateFailed, page.AlternateShared = known && v.Page.AlternateFailed, known && v.Page.AlternateShared
+		page.Likeness = facts.LikenessOf(page, x.Content, v.filter.Clean(x.Canonical))
 		v.settle(x.Notes)
 		v.note(x)
 		v.reading = &facts.Reading{Visit: v.Visit, Content: x.Content, Next: page, Links: frontier.EncodeLinks(x.Links), SharesWith: sharesWith}

@@ -177,10 +177,19 @@ func (r *run) queuePastPages(ctx context.Context, stage frontier.Stage) (err err
 		dropped, err = r.store.Pages.OfOtherInterfaces(ctx, entry)
 	}
 	var items []frontier.Item
+	var aliases []facts.Copy
 	for _, page := range pages {
+		if clean := r.filter.Clean(page.URL); clean != page.URL && page.Depth > 0 && r.follows() { // a seed stands as it was given
+			aliases, page.URL = append(aliases, facts.Copy{Key: frontier.Key(page.URL), Of: frontier.Key(clean)}), clean
+		}
 		item, due := r.HostCrawl.Revisit(page, r.Crawl.Key)
 		if _, ok := r.filter.Admits(page.URL); ok && (due || r.site.Interface != nil) && r.siteAt(page.URL).Name == r.site.Name {
 			items = append(items, item)
+		}
+	}
+	for chunk := range slices.Chunk(aliases, queueChunk) {
+		if err == nil && !r.over {
+			err = r.commit(ctx, store.Commit{Facts: facts.Diff{Aliases: chunk}})
 		}
 	}
 	for chunk := range slices.Chunk(r.spareBudget(items, len(items)), queueChunk) {

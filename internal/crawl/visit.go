@@ -13,6 +13,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // visit is one item's way through the gate, and what comes of it.
@@ -136,6 +137,7 @@ func (v *visit) conclude(ctx context.Context, capture *gate.Capture, answer func
 				if commit.Sources != nil {
 					commit.Sources.Further = v.Page.HasData && diff.KeepsUnconfirmed()
 				}
+				v.noteCopy(&commit, diff.Original)
 				err = commit.SetFacts(diff, *v.reading)
 			}
 		}
@@ -151,6 +153,14 @@ func (v *visit) conclude(ctx context.Context, capture *gate.Capture, answer func
 		return err
 	}
 	return v.committed(ctx, receipt)
+}
+
+// noteCopy puts on record that the page is a copy, if it has an original.
+func (v *visit) noteCopy(commit *store.Commit, original weburl.URL) {
+	if !original.IsZero() {
+		v.capture.Outcome, v.capture.Detail = reason.Duplicate, "of "+original.String()
+		commit.Settled = []store.Settled{{Item: v.Item, Outcome: reason.Duplicate}}
+	}
 }
 
 // admitted deals with what came of the item's links.

@@ -27,6 +27,8 @@ type Extraction struct {
 	// Kind is the capture's, unless a page has turned out to be a sitemap.
 	Kind  frontier.Kind
 	Metas []reservation.Meta
+	// Canonical is the address that the page gives as its own, if it gives just one.
+	Canonical weburl.URL
 	// License is the RSL licence that the page itself names or holds.
 	License string
 	// Refresh is where the page sends its reader on to, if that is all it does.

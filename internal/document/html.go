@@ -37,6 +37,7 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 		page.Links = append(page.Links, extract.Link{Rels: l.Rels, Type: l.Type, Href: l.URL})
 	}
 	x.readAnnouncements(c.URL, page.Links)
+	x.Canonical = canonical(c.URL, page.Links)
 	if x.HasLinks = c.Links; c.Links {
 		x.Links, x.BadLinks = frontier.PageLinks(c.URL, page.Base, page.Hrefs)
 	}
@@ -99,6 +100,20 @@ func priceless(mapped []extract.Record, content facts.Content) map[string]bool {
 		}
 	}
 	return names
+}
+
+func canonical(page weburl.URL, links []extract.Link) (named weburl.URL) {
+	for _, l := range links {
+		if !slices.Contains(l.Rels, "canonical") {
+			continue
+		}
+		u, err := page.Resolve(l.Href)
+		if err != nil || !named.IsZero() && u != named {
+			return weburl.URL{}
+		}
+		named = u
+	}
+	return named
 }
 
 func license(page extract.Page) string {

@@ -57,8 +57,8 @@ func (p *pageReader) tag(name atom.Atom, t tag) {
 		if !p.opts.Links {
 			return
 		}
-		if href, ok := t.Attr("href"); ok && !slices.Contains(rels(t), "nofollow") {
-			p.page.Hrefs = append(p.page.Hrefs, href)
+		if href, ok := t.Attr("href"); ok {
+			p.anchor(href, rels(t))
 		}
 	case atom.Html:
 		if p.page.Language == "" {
@@ -84,6 +84,15 @@ func (p *pageReader) tag(name atom.Atom, t tag) {
 	}
 }
 
+func (p *pageReader) anchor(href string, rels []string) {
+	if slices.Contains(rels, "nofollow") {
+		return
+	}
+	if p.page.Hrefs = append(p.page.Hrefs, href); p.page.Next == "" && slices.Contains(rels, "next") {
+		p.page.Next = href
+	}
+}
+
 func (p *pageReader) meta(t tag) {
 	content, _ := t.Attr("content")
 	for _, attr := range [...]string{"name", "http-equiv", "property"} {
@@ -105,7 +114,7 @@ func rels(t tag) []string {
 }
 
 func isWantedRel(rel string) bool {
-	return rel == "alternate" || rel == "api-catalog" || rel == "license"
+	return rel == "alternate" || rel == "api-catalog" || rel == "license" || rel == "canonical" || rel == "next"
 }
 
 // finish reads the records. items is nil if the page has no Microdata or RDFa.

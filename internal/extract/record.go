@@ -41,7 +41,8 @@ type Record struct {
 // Meta is a <meta> with a name or http-equiv, which Name holds in lower case.
 type Meta struct{ Name, Content string }
 
-// Link is a <link> whose rel includes alternate, api-catalog or license. Rels
+// Link is a <link> whose rel includes alternate, api-catalog, canonical, license or next.
+// Rels
 // and Type are in lower case, and Href is absolute.
 type Link struct {
 	Rels       []string
@@ -66,6 +67,8 @@ type Page struct {
 	// Hrefs holds the entity-decoded, unresolved href of each <a> and <area>
 	// that is not rel=nofollow.
 	Hrefs []string
+	// Next is the first of them that is rel=next.
+	Next  string
 	Metas []Meta
 	Links []Link
 	// InlineLicense says that a <script> holds an RSL licence.

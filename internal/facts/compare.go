@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/offer"
 )
@@ -48,6 +49,10 @@ func Compare(r Reading, stored Stored) *Comparison {
 	if len(untouched) > 0 {
 		c.stored.Records = slices.DeleteFunc(slices.Clone(stored.Records), func(f Record) bool { return untouched[f.Page] })
 		c.stored.Offers = slices.DeleteFunc(slices.Clone(stored.Offers), func(f Offer) bool { return untouched[f.Page] })
+	}
+	// What a page had before it became a copy must not go before what its original has now.
+	if wasCopy := func(f Offer) bool { return f.WithdrawnWhy == reason.Duplicate }; slices.ContainsFunc(c.stored.Offers, wasCopy) {
+		c.stored.Offers = slices.DeleteFunc(slices.Clone(c.stored.Offers), wasCopy)
 	}
 	records, offers := make([]claim, len(c.stored.Records)), make([]claim, len(c.stored.Offers))
 	for j, f := range c.stored.Records {

@@ -13,6 +13,8 @@ import (
 type Holders struct {
 	Records []Fact
 	Offers  []Offer
+	// Twins are what the TwinQuery finds, unless Stored has them.
+	Twins []Page
 }
 
 // decision gathers a Diff.
@@ -43,6 +45,9 @@ func (c *Comparison) Decide(holders Holders) Diff {
 func (d *decision) place(f *Fact, published bool, position int, rule string) (left []Change) {
 	if d.stored.Moving[f.Page] && !f.Hidden() && published {
 		left = []Change{{Kind: Withdrawn, Address: f.Address, Reason: reason.Redirected}}
+		if i := slices.IndexFunc(d.Movers, func(mover Page) bool { return mover.Key == f.Page }); i >= 0 {
+			left[0].Reason = d.Movers[i].leaves(reason.OK)
+		}
 	}
 	*f = Fact{ID: f.ID, Address: d.Next.Address(), Name: f.Name, Position: position, Rule: rule, ConfirmedAt: f.ConfirmedAt}
 	d.hasData = true

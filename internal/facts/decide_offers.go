@@ -109,6 +109,7 @@ func (d *decision) decideOffer(edit Edit, i, position int) {
 	if returns && c.digest != o.ShownFingerprint {
 		o.unpublish()
 	}
+	d.inherit(o, c)
 	j.judge(next, c.digest, d.Settings, d.stored.Approved)
 	if returns && o.ShownFingerprint == before.ShownFingerprint && o.Shown != "" {
 		j.Changes = append(j.Changes, Change{Kind: Added, Address: o.Address, New: o.Shown})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/reason"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // Diff is all that follows for the store from what came of one URL.
@@ -16,6 +17,12 @@ type Diff struct {
 	// Retired are the keys of addresses whose facts have passed to another.
 	Retired    []string
 	Alternates []AlternateFlag
+	// Original is set if the page is a copy of that one. Copies are the pages that have become so.
+	Original weburl.URL
+	Copies   []Copy
+	Rereads  []Reread
+	// Aliases are pages under a spelling that is no longer requested. Each moves to the page that it is a copy of.
+	Aliases []Copy
 	// Scrub names a page whose earlier values leave the feed, since the profile no
 	// longer allows them.
 	Scrub Address
@@ -150,4 +157,5 @@ func (d Diff) ForEntities() []string {
 func (d *Diff) Add(other Diff) {
 	d.Pages, d.Withdrawals = append(d.Pages, other.Pages...), append(d.Withdrawals, other.Withdrawals...)
 	d.Alternates, d.Results = append(d.Alternates, other.Alternates...), append(d.Results, other.Results...)
+	d.Copies, d.Rereads = append(d.Copies, other.Copies...), append(d.Rereads, other.Rereads...)
 }

@@ -77,6 +77,7 @@ type Content struct {
 // NewRecord is an extracted record, encoded and named.
 type NewRecord struct {
 	claim
+	label              string
 	Types              []string
 	Syntax             extract.Syntax
 	Rule, Credit, Data string
@@ -104,7 +105,7 @@ func NewRecords(records []extract.Record, pageURL, credit string) ([]NewRecord, 
 		if name, code := record.Data["name"], record.Data["sku"]; name != nil || code != nil {
 			r.anchor = digest.Of(r.name, fmt.Sprint(name, code))
 		}
-		r.twin = strconv.Itoa(twins[r.name])
+		r.twin, r.label = strconv.Itoa(twins[r.name]), labelOf(record.Data)
 		twins[r.name]++
 		prepared = append(prepared, r)
 	}

@@ -34,16 +34,17 @@ func FateOf(why reason.Reason) Fate {
 	switch {
 	case why == reason.OptedOut || why == reason.Forgotten:
 		return Erase
-	case why.Forbids() || why == reason.Gone || why == reason.Redirected || why == reason.HasInterface:
+	case why.Forbids() || why == reason.Gone || why == reason.Redirected || why == reason.HasInterface || why == reason.Duplicate:
 		return Hide
 	}
 	return Keep
 }
 
 // NeedsGlance reports whether a person is told of verified offers that were
-// withdrawn for this reason. What a person did is no news to them.
+// withdrawn for this reason. What a person did is no news to them, and
+// a copy's offers are still there.
 func NeedsGlance(why reason.Reason) bool {
-	return FateOf(why) == Hide && why != reason.HasInterface
+	return FateOf(why) == Hide && why != reason.HasInterface && why != reason.Duplicate
 }
 
 // arrives reports whether a permanent move that ends so has arrived somewhere.

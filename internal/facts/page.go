@@ -42,6 +42,7 @@ type Page struct {
 	AlternateFailed bool
 	// AlternateShared says that other pages announce it too, so it does not replace this one's markup.
 	AlternateShared bool
+	Likeness
 	// MovedTo is the key of the URL that its permanent redirect leads to, until that arrives.
 	MovedTo string
 

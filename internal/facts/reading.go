@@ -20,6 +20,10 @@ type Reading struct {
 	Continues bool
 	// SharesWith is the key of the page that announced the same alternate first.
 	SharesWith string
+
+	// folded says that its twins have been seen, and precedents holds their offers by name and traits.
+	folded     bool
+	precedents map[[2]string]Offer
 }
 
 // Needs says which stored rows a reading must be compared with.
@@ -43,6 +47,8 @@ type Needs struct {
 // Stored is what Needs asked for. Hidden facts are among it.
 type Stored struct {
 	Relatives []Page
+	// Twins are what the TwinQuery finds, if Own is asked for.
+	Twins []Page
 	// Moving holds the keys of the pages whose facts came for Needs.Movers.
 	Moving  map[string]bool
 	Records []Record

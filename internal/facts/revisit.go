@@ -12,7 +12,7 @@ import (
 // CanRevalidate reports whether a 304 would leave nothing to be desired.
 func (v Visit) CanRevalidate(wantsLinks bool) bool {
 	page := v.Page
-	return len(page.ETag)+len(page.LastModified) > 0 && page.Extractor == v.Extractor &&
+	return len(page.ETag)+len(page.LastModified) > 0 && !page.Disputed && page.Extractor == v.Extractor &&
 		page.Parent == v.Item.Parent && (page.Kind == v.Item.Kind || page.Kind == frontier.Sitemap && v.Item.Seed) &&
 		(page.HasLinks || !wantsLinks || page.Outcome.Forbids() && page.Outcome != reason.NoIndex) &&
 		(page.RereadAt.IsZero() || v.Now.Before(page.RereadAt))

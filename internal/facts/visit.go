@@ -114,6 +114,9 @@ func (v Visit) withdraw(d *Diff, why reason.Reason) {
 	if stands || v.Item.Kind == frontier.Interface {
 		d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: v.Item.Key(), Reason: why})
 	}
+	if why == reason.Gone && v.Page.HasData && v.Page.Digest != "" {
+		d.Rereads = append(d.Rereads, Reread{Key: v.Page.Key, Copy: true})
+	}
 	if v.Item.Kind == frontier.Alternate {
 		d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: v.Item.Parent, Reason: why, Alternates: true})
 	}
@@ -135,6 +138,10 @@ func (v Visit) Redirected(to Redirect) (d Diff) {
 		return d
 	}
 	movers := v.Movers
+	// A copy gets its turn again, since it may be one of the page that moves there.
+	if to.Outcome == reason.Duplicate && (len(movers) > 0 || to.Permanent && v.Page.HasData) {
+		to.Outcome, d.Rereads = "", []Reread{{Key: to.End}}
+	}
 	// A page that is withdrawn for another cause takes its hidden facts along.
 	if mover := v.Page; to.Permanent && mover.Key != "" && (mover.WithdrawnAt.IsZero() || mover.Outcome != reason.Redirected) {
 		mover.WithdrawnAt = time.Time{}
@@ -161,7 +168,7 @@ func (v Visit) Redirected(to Redirect) (d Diff) {
 func (v Visit) settleMovers(movers []Page, outcome reason.Reason, end string) (d Diff) {
 	for _, mover := range movers {
 		if arrives(outcome) {
-			d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: mover.Key, Reason: reason.Redirected})
+			d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: mover.Key, Reason: mover.leaves(outcome)})
 			continue
 		}
 		if mover.MovedTo = end; outcome != "" {

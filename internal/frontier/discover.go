@@ -38,6 +38,7 @@ type Mentions map[weburl.URL]int
 func (m Mentions) OnPage(links []Link, depth int, filter Filter) Candidates {
 	var d discovery
 	for _, l := range links {
+		l.URL = filter.Clean(l.URL)
 		if least, ok := m[l.URL]; ok && least <= depth {
 			continue
 		}
@@ -67,6 +68,9 @@ func (h HostCrawl) NamedSitemaps(u weburl.URL, named []weburl.URL) (items []Item
 func InSitemap(file Item, links []Link, host string, filter Filter, lastChecked map[string]time.Time) (pages Candidates, sitemaps []Item) {
 	var d discovery
 	for _, l := range links {
+		if l.Kind == HTMLPage {
+			l.URL = filter.Clean(l.URL)
+		}
 		item := Item{URL: l.URL, Kind: l.Kind, Priority: NewPage, Budgeted: true}
 		listed := sitemap.InScope(file.URL, l.URL)
 		if file.Owner != 0 {

@@ -123,3 +123,13 @@ func (item Item) Redirect(target weburl.URL, permanent bool, family string) (nex
 	}
 	return next, !slices.Contains(next.Via, digest.Of(target.String()))
 }
+
+// RedirectWithSession is Redirect for a permanent one whose target has tracking or
+// session parameters, and is clean without them. A site that insists on them has
+// not moved the page.
+func (item Item) RedirectWithSession(target, clean weburl.URL, family string) (next Item, permanent bool) {
+	if next, permanent = item.Redirect(clean, true, family); !permanent {
+		next, _ = item.Redirect(target, false, family)
+	}
+	return next, permanent
+}

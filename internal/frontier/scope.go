@@ -55,15 +55,22 @@ func (s Scope) Name() string {
 }
 
 // Filter is a scope's patterns, compiled.
-type Filter struct{ Include, Exclude weburl.Patterns }
+type Filter struct {
+	Include, Exclude weburl.Patterns
+	dropParameters   []string
+}
 
 // Filter adds the profile's own excludes. All patterns were checked when the
 // crawl began and the profile was applied.
 func (s Scope) Filter(p *profile.Profile) (f Filter) {
 	f.Include, _ = weburl.CompilePatterns(s.Include)
 	f.Exclude, _ = weburl.CompilePatterns(slices.Concat(p.Collect.Exclude, s.Exclude))
+	f.dropParameters = p.Collect.DropParameters
 	return f
 }
+
+// Clean returns a discovered URL without its tracking and session parameters.
+func (f Filter) Clean(u weburl.URL) weburl.URL { return u.WithoutTracking(f.dropParameters...) }
 
 // Admits says whether a page is in scope, and if not, why.
 func (f Filter) Admits(u weburl.URL) (why string, ok bool) {

@@ -17,17 +17,45 @@ import (
 
 // Decide returns what follows from a reading, given the facts as they stand.
 func Decide(ctx context.Context, s *store.Store, reading facts.Reading) (facts.Diff, error) {
-	stored, err := s.Facts.Load(ctx, reading)
+	alone, twins, err := decideAlone(ctx, s, reading)
+	if twins = reading.Twins(twins); err != nil || len(twins) == 0 {
+		return alone, err
+	}
+	keys := []string{reading.Next.Key}
+	for _, twin := range twins {
+		keys = append(keys, twin.Key)
+	}
+	offers, err := s.Facts.OffersOn(ctx, keys)
 	if err != nil {
 		return facts.Diff{}, err
+	}
+	fold := reading.Fold(alone, twins, offers)
+	if !fold.Diff.Original.IsZero() {
+		return fold.Diff, nil
+	}
+	diff, _, err := decideAlone(ctx, s, fold.Reading)
+	diff.Add(fold.Diff)
+	return diff, err
+}
+
+// decideAlone leaves other pages with the same data aside, and returns them. They
+// are asked for along with something else, which spares most pages a round trip.
+func decideAlone(ctx context.Context, s *store.Store, reading facts.Reading) (facts.Diff, []facts.Page, error) {
+	stored, err := s.Facts.Load(ctx, reading)
+	if err != nil {
+		return facts.Diff{}, nil, err
 	}
 	comparison := facts.Compare(reading, stored)
 	records, offers := comparison.WantedIDs()
-	holders, err := s.Facts.Holders(ctx, records, offers)
-	if err != nil {
-		return facts.Diff{}, err
+	var twins facts.TwinQuery
+	if !reading.Needs().Own {
+		twins = reading.TwinQuery()
 	}
-	return comparison.Decide(holders), nil
+	holders, err := s.Facts.Holders(ctx, records, offers, twins)
+	if err != nil {
+		return facts.Diff{}, nil, err
+	}
+	return comparison.Decide(holders), append(stored.Twins, holders.Twins...), nil
 }
 
 // Finish does all that is left of the hosts' withdrawals and imports.

@@ -78,6 +78,8 @@ type Collect struct {
 	Depth        int          `toml:"depth"`
 	MaxPages     int          `toml:"max_pages"`
 	Exclude      []string     `toml:"exclude"`
+	// DropParameters are dropped from discovered URLs, besides weburl.DefaultDropParameters.
+	DropParameters []string `toml:"drop_parameters,omitempty"`
 }
 
 // Offers is when a price may be shown.

@@ -79,6 +79,10 @@ func (p Profile) validate() *Error {
 	c.need("collect.depth", p.Collect.Depth >= 0, "must not be negative")
 	c.need("collect.max_pages", p.Collect.MaxPages >= 0, "must not be negative")
 	c.patterns("collect.exclude", p.Collect.Exclude)
+	for _, name := range p.Collect.DropParameters {
+		name = strings.TrimSuffix(name, "*")
+		c.need("collect.drop_parameters", name != "" && !strings.ContainsAny(name, "*?&;=# "), `must hold names of parameters, such as "ref" or "aff_*"`)
+	}
 
 	c.need("offers.max_jump_percent", p.Offers.MaxJumpPercent >= 0, "must not be negative")
 	c.need("offers.max_age", p.Offers.MaxAge > 0, "must be above zero")

@@ -19,6 +19,7 @@ const (
 	Redirected   Reason = "redirected"
 	NoData       Reason = "no_data"
 	Filtered     Reason = "filtered"
+	Duplicate    Reason = "duplicate"
 	NoIndex      Reason = "noindex"
 	NotHTML      Reason = "not_html"
 	Gone         Reason = "gone"
@@ -94,6 +95,7 @@ var explanations = map[Reason]string{
 	Redirected:        "redirected",
 	NoData:            "read, but without schema.org data",
 	Filtered:          "read, but the profile keeps none of its data",
+	Duplicate:         "a copy of another page, which holds its data",
 	NoIndex:           "marked noindex",
 	NotHTML:           "not an HTML page",
 	Gone:              "gone (404 or 410)",
@@ -149,7 +151,7 @@ func (r Reason) Explain() string { return explanations[r] }
 
 // Read reports whether the page's content was seen and could be used.
 func (r Reason) Read() bool {
-	return r == OK || r == NotModified || r == NoData || r == Filtered || r == NoIndex
+	return r == OK || r == NotModified || r == NoData || r == Filtered || r == Duplicate || r == NoIndex
 }
 
 // Forbids reports whether the site does not want the page's data used.

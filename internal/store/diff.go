@@ -44,6 +44,7 @@ func applyDiff(t *tx, d facts.Diff, crawl, importID string) (withdrawing []strin
 	if len(d.Retired) > 0 {
 		retire(t, d.Retired)
 	}
+	applyFold(t, d, crawl)
 	for _, flag := range d.Alternates {
 		flagAlternate(t, crawl, flag)
 	}

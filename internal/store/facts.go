@@ -56,6 +56,7 @@ func (s Facts) Load(ctx context.Context, r facts.Reading) (stored facts.Stored, 
 	err = s.read(ctx, func(t *tx) {
 		if needs.Own {
 			askFacts(t, &stored, `p.key = ?`, page.Key)
+			askTwins(t, &stored.Twins, r.TwinQuery())
 		}
 		if needs.Relatives {
 			askPages(t, func(p facts.Page) { stored.Relatives = append(stored.Relatives, p) },
@@ -109,12 +110,13 @@ func askFacts(t *tx, into *facts.Stored, condition string, args ...any) {
 	askOffers(t, &into.Offers, condition, args...)
 }
 
-// Holders returns the stored facts that have these IDs.
-func (s Facts) Holders(ctx context.Context, records, offers []string) (holders facts.Holders, err error) {
-	if len(records)+len(offers) == 0 {
+// Holders returns the stored facts that have these IDs, and the pages that the query finds.
+func (s Facts) Holders(ctx context.Context, records, offers []string, twins facts.TwinQuery) (holders facts.Holders, err error) {
+	if len(records)+len(offers) == 0 && twins.Subject == "" {
 		return holders, nil
 	}
 	err = s.read(ctx, func(t *tx) {
+		askTwins(t, &holders.Twins, twins)
 		if len(records) > 0 {
 			t.later(func(scan scanner) {
 				var f facts.Fact

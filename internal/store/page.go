@@ -15,7 +15,8 @@ type Pages struct{ *core }
 
 const pageColumns = `key, url, kind, family, parent, crawl_key, depth, outcome, has_data, has_links, etag, last_modified,
 	extractor, site, keeps_personal, keeps_all, seeded, reread_at, signals, notes, problem, problem_detail,
-	alternate, alternate_failed, alternate_shared, moved_to, fetched_at, checked_at, withdrawn_at, context`
+	alternate, alternate_failed, alternate_shared, data_digest, subject, canonical, copy_of, disputed,
+	moved_to, fetched_at, checked_at, withdrawn_at, context`
 
 // askPages loads pages with the next flush.
 func askPages(t *tx, each func(facts.Page), condition string, args ...any) {
@@ -24,7 +25,8 @@ func askPages(t *tx, each func(facts.Page), condition string, args ...any) {
 		e := &p.Extractor
 		scan(&p.Key, &p.URL, &p.Kind, &p.Family, &p.Parent, &p.CrawlKey, &p.Depth, &p.Outcome, &p.HasData, &p.HasLinks, &p.ETag, &p.LastModified,
 			&e.Fingerprint, &e.Site, &e.KeepsPersonal, &e.KeepsAll, &e.Seeded, &p.RereadAt, asJSON{&p.Signals}, asJSON{&p.Notes}, &p.Problem.Kind, &p.Problem.Detail,
-			&p.Alternate, &p.AlternateFailed, &p.AlternateShared, &p.MovedTo, &p.FetchedAt, &p.CheckedAt, &p.WithdrawnAt, &p.Context)
+			&p.Alternate, &p.AlternateFailed, &p.AlternateShared, &p.Digest, &p.Subject, &p.Canonical, &p.CopyOf, &p.Disputed,
+			&p.MovedTo, &p.FetchedAt, &p.CheckedAt, &p.WithdrawnAt, &p.Context)
 		if t.err == nil {
 			each(p)
 		}
@@ -49,7 +51,8 @@ func writePage(t *tx, p facts.PageWrite) {
 	e := p.Extractor
 	row := []any{p.Key, p.URL, p.Kind, p.Family, p.Parent, p.CrawlKey, p.Depth, p.Outcome, p.HasData, p.HasLinks, p.ETag, p.LastModified,
 		e.Fingerprint, e.Site, e.KeepsPersonal, e.KeepsAll, e.Seeded, p.RereadAt, asJSON{p.Signals}, asJSON{p.Notes}, p.Problem.Kind, shorten(p.Problem.Detail),
-		p.Alternate, p.AlternateFailed, p.AlternateShared, p.MovedTo, p.FetchedAt, p.CheckedAt, p.WithdrawnAt, p.Context, p.URL.Host()}
+		p.Alternate, p.AlternateFailed, p.AlternateShared, p.Digest, p.Subject, p.Canonical, p.CopyOf, p.Disputed,
+		p.MovedTo, p.FetchedAt, p.CheckedAt, p.WithdrawnAt, p.Context, p.URL.Host()}
 	if p.As == facts.Noted {
 		t.exec(notePage, row...)
 		return
@@ -84,11 +87,7 @@ func flagAlternate(t *tx, crawl string, flag facts.AlternateFlag) {
 	if !t.row(`UPDATE pages SET `+name+` = ?, etag = NULL, last_modified = NULL WHERE key = ? AND `+name+` <> ? RETURNING host`, value, flag.Page, value)(&host) {
 		return
 	}
-	for _, id := range column[int64](t, `UPDATE frontier SET outcome = '' WHERE key = ? AND outcome <> ''
-		AND host_crawl IN (SELECT id FROM host_crawls WHERE crawl = ? AND host = ?) RETURNING host_crawl`, flag.Page, crawl, host) {
-		t.exec(`UPDATE host_crawls SET settled = settled - 1, done = FALSE WHERE id = ?`, id)
-		wake(t, host)
-	}
+	requeue(t, crawl, host, flag.Page, 0)
 }
 
 // Get returns the page at a URL, with an empty Key if none is stored.

@@ -64,6 +64,13 @@ UPDATE pages SET
   problem = CASE WHEN problem LIKE 'rule matches nothing: %' THEN 'rule' WHEN problem LIKE 'the interface gave nothing: %' THEN 'failed'
     WHEN problem LIKE 'the interface is not read%' THEN 'paging' ELSE 'doubtful' END
 WHERE problem <> '';
+ALTER TABLE pages ADD COLUMN data_digest TEXT NOT NULL DEFAULT '';
+ALTER TABLE pages ADD COLUMN subject {{.Key}} NOT NULL DEFAULT '';
+ALTER TABLE pages ADD COLUMN canonical {{.Key}} NOT NULL DEFAULT '';
+ALTER TABLE pages ADD COLUMN copy_of {{.Key}} NOT NULL DEFAULT '';
+ALTER TABLE pages ADD COLUMN disputed BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX pages_by_subject ON pages (subject, key) WHERE subject <> '';
+CREATE INDEX pages_by_original ON pages (copy_of, key) WHERE copy_of <> '';
 CREATE INDEX pages_by_move ON pages (moved_to) WHERE moved_to <> '';
 CREATE INDEX pages_withdrawn ON pages (withdrawn_at) WHERE withdrawn_at > 0;
 CREATE INDEX interfaces_by_site ON pages (site) WHERE kind = 'interface';
