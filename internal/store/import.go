@@ -14,7 +14,7 @@ import (
 )
 
 // importRows is how many facts one commit stores at most.
-const importRows = 1000
+const importRows = 2000
 
 // Imports holds what is left to store of diffs that are too large for one commit.
 type Imports struct{ *core }
