@@ -194,6 +194,14 @@ func TestReservationsCountWhetherAScriptAddsOrRemovesThem(t *testing.T) {
 	require.Equal(t, []string{"/rides.js"}, r.cached(site))
 }
 
+func TestARefreshThatAScriptAddsIsARedirect(t *testing.T) {
+	r, site, _ := newRenderRig(t)
+	site.Serve("/", `<script>document.write('<meta http-equiv="refresh" content="9; url=/de">')</script>`)
+	site.Serve("/de", testsite.Page("Wheel"))
+	r.crawl(site.URL("/"))
+	require.Equal(t, []string{"Wheel"}, r.names())
+}
+
 func TestAPartThatReservesItselfByATagIsNotUsed(t *testing.T) {
 	r, site, _ := newRenderRig(t)
 	site.Serve("/", `<body><script>for (const part of ['/free', '/reserved']) fetch(part).then(r => r.text()).then(html => document.body.innerHTML +=

@@ -49,7 +49,11 @@ func (c *Capture) location(hops, most int) (weburl.URL, error) {
 	if hops >= most {
 		return weburl.URL{}, fmt.Errorf("more than %d redirects", most)
 	}
-	target, err := c.Lease.URL.Resolve(location)
+	base := c.Refresh // it is absolute, and a rendered page has no lease
+	if base.IsZero() {
+		base = c.Lease.URL
+	}
+	target, err := base.Resolve(location)
 	if err == nil {
 		c.Detail = "to " + target.String()
 	}

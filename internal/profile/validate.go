@@ -166,7 +166,7 @@ func (s Site) validate(c *checker, key string) {
 	c.patterns(key+".exclude", s.Exclude)
 	c.patterns(key+".price_pages", s.PricePages)
 	c.patterns(key+".dismiss", s.Dismiss)
-	c.need(key+".render", !s.Render || len(s.Seeds) > 0 && s.Interface == nil, "is for pages, and a site's interface is read in their place")
+	c.need(key+".render", !s.Render || len(s.Interfaces) == 0, "is for pages, and a site's interface is read in their place")
 	for _, name := range s.RenderHosts {
 		_, err := weburl.ParseHost(name)
 		c.need(key+".render_hosts", err == nil && !strings.ContainsAny(name, "/*"), "%q is no host: name each in full, as in cdn.example.ch", weburl.Redact(name))

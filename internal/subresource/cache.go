@@ -52,7 +52,7 @@ func CachingOf(kind Kind, status int, h http.Header, received time.Time) Caching
 var droppedHeaders = []string{
 	"Connection", "Content-Encoding", "Content-Length", "Keep-Alive", "Transfer-Encoding", "Trailer", "Upgrade",
 	"Set-Cookie", "Clear-Site-Data", "Www-Authenticate", "Proxy-Authenticate", "Strict-Transport-Security", "Alt-Svc",
-	"Nel", "Report-To", "Reporting-Endpoints", "Refresh", "Cross-Origin-Resource-Policy", "Content-Security-Policy",
+	"Nel", "Report-To", "Reporting-Endpoints", "Cross-Origin-Resource-Policy", "Content-Security-Policy",
 }
 
 // KeptHeaders returns those of a response's headers that are stored, and that the page sees.
