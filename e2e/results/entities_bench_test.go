@@ -14,13 +14,13 @@ import (
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
-// BenchmarkEntities crawls 1,000 parks of 1,000 records each, or of 30 with
-// -short. A park has a week, a month of dated hours, and rides that name it.
+// BenchmarkEntities crawls 1,000 parks. Each has a week and a month of dated hours,
+// 99 rides that name it, and 900 shows, which -short leaves out.
 func BenchmarkEntities(outer *testing.B) {
-	const parks = 1000
+	const parks, entities = 1000, 100
 	records := 1000
 	if testing.Short() {
-		records = 30
+		records = entities
 	}
 	first := nextMonday()
 	for _, driver := range []string{"sqlite", "pgx"} {
@@ -33,8 +33,11 @@ func BenchmarkEntities(outer *testing.B) {
 					dated = append(dated, fmt.Sprintf(`{"opens":"%sT09:00","closes":"%[1]sT20:00"}`, first.AddDate(0, 0, d).Format(time.DateOnly)))
 				}
 				items := []string{fmt.Sprintf(`{"@type":"AmusementPark","@id":"/%d","name":"Park %[1]d","openingHours":"Di-So 10-18 Uhr","specialOpeningHoursSpecification":[%s]}`, n, strings.Join(dated, ","))}
-				for i := 1; i < records; i++ {
+				for i := 1; i < entities; i++ {
 					items = append(items, fmt.Sprintf(`{"@type":"TouristAttraction","identifier":"%d-%d","name":"Ride %[1]d/%[2]d","containedInPlace":{"@id":"/%[1]d"},"geo":{"latitude":47.%[1]d,"longitude":7.%[2]d}}`, n, i))
+				}
+				for i := entities; i < records; i++ {
+					items = append(items, fmt.Sprintf(`{"@type":"Event","name":"Show %d/%d"}`, n, i))
 				}
 				fmt.Fprint(w, graph(items...))
 			})
@@ -47,11 +50,12 @@ func BenchmarkEntities(outer *testing.B) {
 			b.crawlUnmerged()
 			crawled := time.Now()
 			require.NoError(b, b.store.Entities.Refresh(b.Context()))
-			run.Logf("%d records crawled in %s and merged in %s", parks*records, crawled.Sub(began).Round(time.Second), time.Since(crawled).Round(time.Second))
+			took := fmt.Sprintf("%d records crawled in %s and merged in %s", parks*records, crawled.Sub(began).Round(time.Second), time.Since(crawled).Round(time.Second))
 			id := b.query(`SELECT id FROM entities WHERE name = 'Park 500'`)[0]
 			if !b.store.IsLocal() {
 				b.query(`ANALYZE`) // as autovacuum would within a minute
 			}
+			run.Log(took)
 
 			measure := func(name string, want int, count func() int) {
 				run.Run(name, func(m *testing.B) {
@@ -86,7 +90,7 @@ func BenchmarkEntities(outer *testing.B) {
 						}
 						return nil
 					}))
-					require.EqualValues(m, parks*records, seen)
+					require.EqualValues(m, parks*entities, seen)
 					m.ReportMetric(float64(most)/(1<<20), "MiB-live")
 				}
 			})
