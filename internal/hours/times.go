@@ -51,9 +51,9 @@ func (p *parser) time() (r reading, ok bool) {
 	case number:
 		r.Clock = Clock(t.value * 60)
 	case clockTime:
-		hour, rest := t.text[:strings.IndexAny(t.text, ":.h")], t.text[strings.IndexAny(t.text, ":.h")+1:]
-		h, _ := strconv.Atoi(hour)
-		m, _ := strconv.Atoi(rest[:2])
+		digits := strings.FieldsFunc(t.text, func(r rune) bool { return r < '0' || r > '9' })
+		h, _ := strconv.Atoi(digits[0])
+		m, _ := strconv.Atoi(digits[1])
 		if r.Clock = Clock(h*60 + m); m > 59 {
 			return r, false
 		}

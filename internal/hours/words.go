@@ -93,8 +93,8 @@ var vocabulary = sync.OnceValue(func() map[string]meaning {
 		add(month, i+1, row)
 	}
 	add(publicHoliday, 0, "ph | holidays feiertag feiertage feiertagen feiertags | ferie feries festivi")
-	add(from, 0, "| from von vom | de du da dal dalle dall")
-	add(to, 0, "- a | to till until through thru bis | au al alle all")
+	add(from, 0, "| from von vom | de du da dal dalla dalle dall")
+	add(to, 0, "- a | to till until through thru bis | au al alla alle all")
 	add(and, 0, ", & + / | and und sowie u | et e")
 	add(colon, 0, ":")
 	add(dot, 0, ".")
@@ -106,8 +106,8 @@ var vocabulary = sync.OnceValue(func() map[string]meaning {
 	add(meridiem, 12, "pm")
 	add(namedTime, 12*60, "| noon midday | midi mezzogiorno")
 	add(namedTime, 0, "| midnight mitternacht | minuit mezzanotte")
-	add(filler, 0, "| open opening hours on the every st nd rd geoffnet offen offnungszeiten jeweils jeden an den zum "+
-		"| ouvert ouverte horaires le les la er jours aperto aperta orari orario ore il i giorni")
+	add(filler, 0, "| open opening hours on the every st nd rd geoffnet offen offnungszeiten jeweils jeden an den zum durchgehend "+
+		"| ouvert ouverte horaires le les la er jours aperto aperta orari orario ore il i giorni continuato")
 	return words
 })
 
@@ -121,7 +121,7 @@ var phrases = strings.NewReplacer(
 )
 
 var tokenPattern = regexp.MustCompile(`(\d{4}-\d\d-\d\d|\d\d?\.(?:0?[1-9]|1[0-2])\.(?:\d{4})?|\d\d?/\d\d?/\d{4})` +
-	`|(\d\d?(?::\d\d(?::\d\d)?|\.\d\d|h\d\d))|(\d+)(?:th\b)?|\pL+|\S`)
+	`|(\d\d?(?::\d\d(?::\d\d)?|\.\d\d|,(?:00|30|45)| h (?:00|30|45)\b|h\d\d))|(\d+)(?:th\b)?|\pL+|\S`)
 
 func fold(text string) string {
 	return phrases.Replace(strings.Map(func(r rune) rune {
@@ -139,15 +139,16 @@ func fold(text string) string {
 
 // dialectOf goes by the words of all of an item's texts, and else by its page's language.
 func dialectOf(texts []string, language string) dialect {
-	votes := map[dialect]int{}
+	votes, has := map[dialect]int{}, map[string]bool{}
 	for _, text := range texts {
 		for word := range strings.FieldsFuncSeq(fold(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
 			votes[vocabulary()[word].dialect]++
+			has[word] = has[word] || word == "di" || word == "do"
 		}
 	}
 	language, _, _ = strings.Cut(language, "-")
 	switch lead := votes[germanic] - votes[romance]; {
-	case lead > 0 || lead == 0 && language == "de":
+	case lead > 0 || lead == 0 && (language == "de" || has["di"] && has["do"]):
 		return germanic
 	case lead < 0 || language == "fr" || language == "it":
 		return romance
