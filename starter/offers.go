@@ -1,10 +1,10 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"strconv"
+	"slices"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/extract"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/offer"
@@ -14,15 +14,17 @@ import (
 
 type offersCommand struct {
 	List    offersListCommand    `cmd:"" default:"withargs" help:"Print the verified offers."`
-	Approve offersApproveCommand `cmd:"" help:"Verify held offers."`
+	Approve offersApproveCommand `cmd:"" help:"Verify held offers, a host's first readings, or one whose expiry date is wrong."`
 	Reject  offersRejectCommand  `cmd:"" help:"Reject held offers; the same price stays rejected. A stale offer stops failing 'status --check'."`
+	Correct offersCorrectCommand `cmd:"" help:"Set an offer's price or another field, until the site's own text for it changes."`
+	Retract offersRetractCommand `cmd:"" help:"Take verified offers out of the outputs, until they are approved again."`
 	Dismiss offersDismissCommand `cmd:"" help:"Note that you have seen which verified offers a host has lost."`
 	History offersHistoryCommand `cmd:"" help:"Print an offer's prices over time."`
 }
 
 // Help names the flags of the default subcommand, which the parser's help leaves out.
 func (*offersCommand) Help() string {
-	return "'starter offers' is short for 'starter offers list', which takes --held, --all, --distinct, --host, --type and --since."
+	return "'starter offers' is short for 'starter offers list', which takes --held, --all, --distinct, --cost-over, --host, --type and --since."
 }
 
 type offersListCommand struct {
@@ -30,58 +32,7 @@ type offersListCommand struct {
 	Held     bool `xor:"which" help:"Print what is not shown instead: held and stale offers, with the reason."`
 	Distinct bool `help:"Print a plan that several pages or languages of a host show only once."`
 	All      bool `xor:"which" help:"Print verified, held, stale and rejected offers."`
-}
-
-func source(o offer.Offer) offer.Source {
-	if len(o.Sources) == 0 {
-		return offer.Source{}
-	}
-	return o.Sources[0]
-}
-
-func jsonCell(value any, empty bool) string {
-	if empty {
-		return ""
-	}
-	text, _ := json.Marshal(value) // strings only
-	return string(text)
-}
-
-var offerColumns = []output.Column[facts.View]{
-	{Name: "id", Value: func(o facts.View) string { return o.ID }},
-	{Name: "provider", Value: func(o facts.View) string { return o.Provider }},
-	{Name: "name", Value: func(o facts.View) string { return o.Name }},
-	{Name: "variant", Value: func(o facts.View) string { return o.Variant }},
-	{Name: "sku", Wide: true, Value: func(o facts.View) string { return o.SKU }},
-	{Name: "price", Value: func(o facts.View) string { return o.Price }},
-	{Name: "currency", Value: func(o facts.View) string { return o.Currency }},
-	{Name: "period", Value: func(o facts.View) string { return o.Period }},
-	{Name: "status", Value: func(o facts.View) string { return string(o.Status) }},
-	{Name: "reason", Value: func(o facts.View) string {
-		if o.UnderReview && o.Reason == "" {
-			return "under_review"
-		}
-		return string(o.Reason)
-	}},
-	{Name: "from_price", Wide: true, Value: func(o facts.View) string { return strconv.FormatBool(o.FromPrice) }},
-	{Name: "high_price", Wide: true, Value: func(o facts.View) string { return o.HighPrice }},
-	{Name: "regular_price", Wide: true, Value: func(o facts.View) string { return o.RegularPrice }},
-	{Name: "unit", Wide: true, Value: func(o facts.View) string { return o.Unit }},
-	{Name: "intro_duration", Wide: true, Value: func(o facts.View) string { return o.IntroDuration }},
-	{Name: "price_after", Value: func(o facts.View) string { return o.PriceAfter }},
-	{Name: "minimum_term", Wide: true, Value: func(o facts.View) string { return o.MinimumTerm }},
-	{Name: "fees", Wide: true, Value: func(o facts.View) string { return jsonCell(o.Fees, len(o.Fees) == 0) }},
-	{Name: "terms", Wide: true, Value: func(o facts.View) string { return jsonCell(o.Terms, len(o.Terms) == 0) }},
-	{Name: "vat_included", Wide: true, Value: func(o facts.View) string { return jsonCell(o.VATIncluded, o.VATIncluded == nil) }},
-	{Name: "valid_from", Wide: true, Value: func(o facts.View) string { return o.ValidFrom }},
-	{Name: "valid_until", Wide: true, Value: func(o facts.View) string { return o.ValidUntil }},
-	{Name: "availability", Wide: true, Value: func(o facts.View) string { return o.Availability }},
-	{Name: "verified_by", Wide: true, Value: func(o facts.View) string { return o.VerifiedBy }},
-	{Name: "confirmed_at", Wide: true, Value: func(o facts.View) string { return output.Time(o.ConfirmedAt) }},
-	{Name: "text", Value: func(o facts.View) string { return source(o.Offer).Text }},
-	{Name: "url", Wide: true, Value: func(o facts.View) string { return source(o.Offer).URL }},
-	{Name: "credit", Wide: true, Value: func(o facts.View) string { return source(o.Offer).Credit }},
-	{Name: "reading", Wide: true, Value: func(o facts.View) string { return o.Reading }},
+	CostOver *int `placeholder:"MONTHS" help:"Add total_cost: what a new customer pays in so many months, with introduction and fees."`
 }
 
 func (c *offersListCommand) Run(s *session) error {
@@ -90,13 +41,35 @@ func (c *offersListCommand) Run(s *session) error {
 			return usageError("--type %s: offers have the type Offer; `starter records` has the products", typ)
 		}
 	}
-	filter := store.OfferFilter{Filter: c.filter(), Verified: !c.Held, Held: c.Held || c.All, Stale: c.Held || c.All, Rejected: c.All}
-	return s.reading(func() error {
+	if c.CostOver != nil && (*c.CostOver < 1 || *c.CostOver > offer.MaxCostMonths) {
+		return usageError("--cost-over takes a number of months from 1 to %d", offer.MaxCostMonths)
+	}
+	filter := store.OfferFilter{Filter: c.filter(), Verified: !c.Held, Held: c.Held || c.All, Stale: c.Held || c.All, Rejected: c.All, InProfile: c.Held}
+	offers := func(yield func(facts.View) error) error {
 		list := s.store.Offers.List
 		if c.Distinct {
 			list = s.store.Entities.DistinctOffers
 		}
-		return printAll(s, offerColumns, func(yield func(facts.View) error) error { return list(s.ctx, filter, yield) })
+		return list(s.ctx, filter, func(o facts.View) error {
+			if c.CostOver != nil {
+				o = o.WithCost(*c.CostOver)
+			}
+			return yield(o)
+		})
+	}
+	return s.reading(func() error {
+		columns := tableColumns(c.Held || c.All, c.CostOver != nil)
+		if s.outputFormat() == output.CSV {
+			fields, err := fieldColumns(offers)
+			if err != nil {
+				return err
+			}
+			if columns = slices.Concat(offerColumns, []offerColumn{changesColumn, feesColumn}); c.CostOver != nil {
+				columns = append(columns, costColumns...)
+			}
+			columns = append(columns, fields...)
+		}
+		return printAll(s, columns, offers)
 	})
 }
 
@@ -113,6 +86,8 @@ var priceColumns = []output.Column[facts.Step]{
 	{Name: "reason", Value: func(p facts.Step) string { return string(p.Reason) }},
 	{Name: "by", Value: func(p facts.Step) string { return p.By }},
 	{Name: "url", Value: func(p facts.Step) string { return source(p.Offer).URL }},
+	{Name: "conditions", Value: func(p facts.Step) string { return app.Conditions(p.Offer) }},
+	{Name: "note", Value: func(p facts.Step) string { return p.Note }},
 }
 
 func (c *offersHistoryCommand) Run(s *session) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -58,7 +59,7 @@ func TestApprovalAndCorrectionLast(t *testing.T) {
 		b.show(plan("M", "20"), plan("L", "1,015"))
 		b.news()
 		b.approve("M")
-		require.NoError(b, b.review("L", facts.Review{Approve: true, Price: "1015"}))
+		require.NoError(b, b.review("L", facts.Review{Approve: true, Values: offer.Correction{"price": "1015"}}))
 		require.Equal(b, []string{"changed offer M", "added offer L"}, b.news())
 		b.show(plan("L", "1,015"), plan("M", "20"))
 		b.hasOffers("M 20.00 verified", "L 1015.00 verified")
@@ -179,7 +180,14 @@ func TestRuleIsTrustedOnlyOnceApproved(t *testing.T) {
 
 		b.use(withRule + "decimal_mark = '.'\n")
 		require.Equal(b, []string{"/"}, b.crawl(), "a changed rule needs the page in full")
-		b.hasOffers("S 12.00 verified under review", "S 12.00 held new_rule", "L 30.00 verified under review", "L 30.00 held new_rule")
+		b.hasOffers("S 12.00 verified", "L 30.00 verified")
+		b.site.put("/", block("S", "13")+block("L", "30")+block("XL", "40"))
+		b.crawl()
+		b.hasOffers("S 13.00 verified", "L 30.00 verified", "XL 40.00 held new_rule")
+
+		b.use(withRule + "constants = { minimum_term = '12 months' }\n")
+		b.crawl()
+		b.hasOffers("S 13.00 verified under review", "S 13.00 held new_rule", "L 30.00 verified under review", "L 30.00 held new_rule", "XL 40.00 held new_rule")
 	})
 }
 

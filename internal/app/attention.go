@@ -58,10 +58,7 @@ func NeedsAttention(ctx context.Context, s *store.Store, host, crawl string) (a 
 		return a, err
 	}
 	// Nothing reads the pages of a site that has left the profile, so they cannot mend.
-	filter := store.AttentionFilter{Host: host, Crawl: crawl, Sites: []string{digest.Of("")}}
-	for _, site := range p.Sites {
-		filter.Sites = append(filter.Sites, site.Marks()...)
-	}
+	filter := store.AttentionFilter{Host: host, Crawl: crawl, Sites: facts.SitesOf(p)}
 	stored, err := s.Hosts.Attention(ctx, filter)
 	a = Attention{
 		BlockedHosts: stored.BlockedHosts, PausedHosts: stored.PausedHosts, HeldOffers: stored.HeldOffers, StaleOffers: stored.StaleOffers,

@@ -26,6 +26,9 @@ func IsA(typ, ancestor string) bool { return vocab.IsA(typ, ancestor) }
 // KnownType reports whether schema.org defines name, in this letter case.
 func KnownType(name string) bool { return vocab.Known(name) }
 
+// TypeNamed returns schema.org's spelling of a type's name, or else the name as it is.
+func TypeNamed(name string) string { return vocab.TypeName(name) }
+
 // Apply returns the records to keep, and counts the others by their first type.
 // It does not change records, but what it returns may share data with them.
 func (f Filter) Apply(records []Record) (kept []Record, dropped map[string]int) {

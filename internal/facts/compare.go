@@ -18,6 +18,8 @@ type Comparison struct {
 	// extracted are the offers, the unpriced ones last.
 	extracted       []offer.Offer
 	records, offers matching
+	// disputes has all readings of the extracted offers on which sources disagree.
+	disputes map[int]dispute
 }
 
 // matching is how the items of one kind meet the stored facts.
@@ -31,13 +33,16 @@ type matching struct {
 
 // Compare matches a reading's items with what Needs asked for.
 func Compare(r Reading, stored Stored) *Comparison {
-	c := &Comparison{Reading: r, stored: stored, extracted: slices.Concat(r.Offers, r.Unpriced)}
+	c := &Comparison{Reading: r, stored: stored}
+	c.Offers, c.disputes = joinDisputes(r.Offers)
+	c.extracted = slices.Concat(c.Offers, r.Unpriced)
 	for _, record := range r.Records {
 		c.records.claims = append(c.records.claims, record.claim)
 	}
 	for _, o := range c.extracted {
 		c.offers.claims = append(c.offers.claims, offerClaim(o))
 	}
+	c.claimVerified()
 	untouched := map[string]bool{}
 	for _, earlier := range stored.Relatives {
 		if !stored.Moving[earlier.Key] && c.replaces(earlier) {
@@ -64,6 +69,22 @@ func Compare(r Reading, stored Stored) *Comparison {
 	c.records.match(records, recordIDs, r.Next)
 	c.offers.match(offers, offerIDs, r.Next)
 	return c
+}
+
+// claimVerified lets each dispute go on with the stored offer that one of its readings is.
+func (c *Comparison) claimVerified() {
+	if len(c.disputes) == 0 {
+		return
+	}
+	shown := map[string]bool{}
+	for _, o := range c.stored.Offers {
+		shown[o.ShownFingerprint] = true
+	}
+	for i, d := range c.disputes {
+		if fingerprint := d.verifiedAs(shown); fingerprint != "" {
+			c.offers.claims[i].digest = fingerprint
+		}
+	}
 }
 
 func (m *matching) match(stored []claim, kind string, page Page) {

@@ -26,6 +26,8 @@ type decision struct {
 	kept     map[string]bool
 	problems map[ProblemKind]map[string]bool
 	hasData  bool
+	// trust is a mapping whose approval is still to be stored.
+	trust string
 }
 
 // Decide brings a page's facts in line with a reading.

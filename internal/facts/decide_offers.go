@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/galateo-crawler/galateo/internal/reason"
 )
@@ -10,6 +11,10 @@ import (
 const succeeded reason.Reason = "succeeded"
 
 func (d *decision) decideOffers(holders []Offer) {
+	wasInForce := func(o Offer) bool { return o.RuleFingerprint == predatesApproval && !o.Frozen }
+	if d.Mapping != "" && len(d.Offers) > 0 && slices.ContainsFunc(d.stored.Offers, wasInForce) {
+		d.trust, d.stored.Approved = d.Mapping, map[string]bool{d.Mapping: true}
+	}
 	edits := d.identifyOffers(holders)
 	vacancies, published := d.vacancies(edits)
 	d.succeed(edits, vacancies)
@@ -103,18 +108,29 @@ func (d *decision) decideOffer(edit Edit, i, position int) {
 	if edit.Op == Update && returns && i >= len(d.Offers) && o.lastVerified() == nil {
 		return // words for a price matter only where there was one
 	}
+	readings := d.disputes[i]
+	if readings != nil {
+		if winner, settled := readings.winner(o); settled {
+			next, readings, c.digest = winner, nil, winner.Fingerprint()
+		}
+	}
 	j := judgement{Edit: edit, now: d.Now}
 	j.Changes = d.place(&o.Fact, o.Shown != "", position, next.Rule())
 	o.Traits, o.Lost = c.traits, false
-	if returns && c.digest != o.ShownFingerprint {
+	if returns && (readings != nil || c.digest != o.ShownFingerprint) {
 		o.unpublish()
 	}
 	d.inherit(o, c)
-	j.judge(next, c.digest, d.Settings, d.stored.Approved)
+	if readings != nil {
+		j.holdDispute(readings, d.Settings)
+	} else {
+		j.judge(next, c.digest, d.Settings, d.stored.Approved)
+	}
 	if returns && o.ShownFingerprint == before.ShownFingerprint && o.Shown != "" {
 		j.Changes = append(j.Changes, Change{Kind: Added, Address: o.Address, New: o.Shown})
 	}
 	if edit.Op != Update || *o != before {
+		j.TrustRule, d.trust = d.trust, ""
 		d.Edits = append(d.Edits, j.Edit)
 	}
 }

@@ -38,6 +38,8 @@ type Edit struct {
 	// Changes go into the feed, and Prices into an offer's history.
 	Changes []Change
 	Prices  []Price
+	// TrustRule is the fingerprint of a rule or mapping that is approved from now on.
+	TrustRule string
 }
 
 // Op is how a fact's row is written.

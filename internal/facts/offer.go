@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/offer"
-	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // Automatic stands for the built-in checks where a person's name would.
@@ -14,6 +12,16 @@ const Automatic = "automatic checks"
 
 // rejectedBefore is why a reading is held that a person has rejected.
 const rejectedBefore offer.Reason = "rejected"
+
+// Reasons that lie in a person's decision.
+const (
+	// Retracted: a person took the offer out of the outputs.
+	Retracted offer.Reason = "retracted"
+	// Overruled: the source that a person approved is gone, and one that it overruled is left.
+	Overruled offer.Reason = "overruled_source"
+	// Corrected marks a step in the history.
+	Corrected offer.Reason = "corrected"
+)
 
 // Offer is a stored offer. Its readings are JSON, as they are published.
 type Offer struct {
@@ -30,13 +38,17 @@ type Offer struct {
 	// offer's own from before it was withdrawn, or that of one whose place it took.
 	Baseline string
 
-	// Held is a later reading that is not verified.
+	// Held is a later reading that is not verified, as the site gave it. Where
+	// sources disagree, Rivals has the readings of all.
 	Held, HeldFingerprint string
+	Rivals                string
 	HeldReason            offer.Reason
 	HeldAt                time.Time
 	// Rejected holds the fingerprints of the prices that a person has rejected,
 	// separated by spaces.
 	Rejected string
+	// Standing is the JSON of the other decisions that outlast a reading.
+	Standing string
 
 	// DismissedAt is when a person saw that it had gone stale.
 	DismissedAt time.Time
@@ -97,64 +109,12 @@ func (o Offer) Staleness(now time.Time, maxAge time.Duration) offer.Reason {
 	return ""
 }
 
-// View is one reading of an offer, as it is printed. While a new price is held,
-// the offer has two: the last verified one, under review, and the held one.
-type View struct {
-	ID string `json:"id"`
-	offer.Offer
-	Status Status `json:"status"`
-	// Reason says why it is held or stale.
-	Reason      offer.Reason `json:"reason,omitempty"`
-	UnderReview bool         `json:"under_review,omitempty"`
-	// LastVerifiedPrice stands beside a held price.
-	LastVerifiedPrice string    `json:"last_verified_price,omitempty"`
-	VerifiedBy        string    `json:"verified_by,omitempty"`
-	VerifiedAt        time.Time `json:"verified_at,omitzero"`
-	ConfirmedAt       time.Time `json:"confirmed_at,omitzero"`
-	HeldAt            time.Time `json:"held_at,omitzero"`
-	// Reading identifies a held reading, for a Review.
-	Reading string `json:"reading,omitempty"`
-}
-
-// Views returns the offer's readings at now, the verified one first.
-func (o Offer) Views(now time.Time, maxAge time.Duration) (views []View) {
-	if shown := decode(o.Shown); shown != nil {
-		view := View{ID: o.ID, Offer: *shown, Status: Verified, Reason: o.Staleness(now, maxAge), UnderReview: o.Held != "",
-			VerifiedBy: o.VerifiedBy, VerifiedAt: o.VerifiedAt, ConfirmedAt: o.ConfirmedAt}
-		if view.Reason != "" {
-			view.Status = Stale
-		}
-		views = append(views, view)
-	}
-	if held := decode(o.Held); held != nil {
-		view := View{ID: o.ID, Offer: *held, Status: Held, Reason: o.HeldReason, HeldAt: o.HeldAt, Reading: o.HeldFingerprint}
-		if last := o.lastVerified(); last != nil {
-			view.LastVerifiedPrice = last.Price
-		}
-		if o.HeldReason == rejectedBefore {
-			view.Status, view.Reason = Rejected, ""
-		}
-		views = append(views, view)
-	}
-	return views
-}
-
-// Preview returns an offer as it would stand at now on a host that has nothing stored.
-func Preview(found offer.Offer, page weburl.URL, settings Settings, now time.Time) View {
-	c := offerClaim(found)
-	id := namerOf(Page{URL: page, Family: frontier.Key(page)}).choices(offerIDs, c)[0]
-	j := judgement{Edit: Edit{Offer: &Offer{Fact: Fact{ID: id, ConfirmedAt: now}}}, now: now}
-	j.judge(found, c.digest, settings, nil)
-	view := j.Offer.Views(now, settings.MaxAge)[0]
-	return View{ID: id, Offer: found, Status: view.Status, Reason: view.Reason}
-}
-
 // Price is one step in an offer's history.
 type Price struct {
-	At     time.Time
-	Status Status
-	Reason offer.Reason
-	By     string
+	At       time.Time
+	Status   Status
+	Reason   offer.Reason
+	By, Note string
 	// Fingerprint is what a rejection goes by, and Data the reading.
 	Fingerprint, Data string
 }
@@ -165,11 +125,15 @@ type Step struct {
 	Status Status       `json:"status"`
 	Reason offer.Reason `json:"reason,omitempty"`
 	By     string       `json:"by,omitempty"`
+	// Note is the reason that the person gave.
+	Note string `json:"note,omitempty"`
 	offer.Offer
 }
 
 // Step returns the price as it is printed.
-func (p Price) Step() Step { return Step{p.At, p.Status, p.Reason, p.By, withDoubt(p.Data, p.Reason)} }
+func (p Price) Step() Step {
+	return Step{p.At, p.Status, p.Reason, p.By, p.Note, withDoubt(p.Data, p.Reason)}
+}
 
 // withDoubt decodes a reading, and takes its doubt from why it was held. The doubt
 // is not stored with it, but is part of its fingerprints.

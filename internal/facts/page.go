@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/digest"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/reason"
@@ -67,6 +68,15 @@ type Extractor struct {
 	// Seeded says that the page has been a seed. Its text is read for prices from
 	// then on, so that those do not go when a later crawl comes by a link.
 	Seeded bool
+}
+
+// SitesOf returns each Extractor.Site that a profile reads with, that of no entry included.
+func SitesOf(p *profile.Profile) []string {
+	sites := []string{digest.Of("")}
+	for _, site := range p.Sites {
+		sites = append(sites, site.Marks()...)
+	}
+	return sites
 }
 
 // keepsLessThan reports whether the other kept things that this one must not.

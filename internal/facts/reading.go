@@ -79,6 +79,9 @@ func (r Reading) Needs() Needs {
 	for _, mover := range r.Movers {
 		needs.Movers = append(needs.Movers, mover.Key)
 	}
+	if page.Kind == frontier.Interface && r.Mapping != "" && len(r.Offers) > 0 {
+		needs.Rules = append(needs.Rules, r.Mapping)
+	}
 	for _, rule := range r.Matched {
 		needs.Rules = append(needs.Rules, r.Rules[rule])
 	}

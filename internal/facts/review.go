@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,121 +10,198 @@ import (
 	"github.com/galateo-crawler/galateo/internal/offer"
 )
 
-// ErrReview marks a decision that cannot be taken as given.
-var ErrReview = errors.New("cannot decide")
+var (
+	// ErrReview marks a decision that cannot be taken as given.
+	ErrReview = errors.New("cannot decide")
+	// ErrUnconfirmed marks an amount that may be a typing error.
+	ErrUnconfirmed = errors.New("check it, and confirm it if it is right")
+)
 
-// Review is a person's decision on a held or stale offer.
+// Review is a person's decision on an offer.
 type Review struct {
-	Offer   string
-	By      string
-	Approve bool
-	// Reading names the held reading that the person saw. Without it, the offer
-	// must not have changed since the last decision on it.
+	Offer string
+	// By says who decides, and Note why.
+	By, Note string
+	Approve  bool
+	// Reading names the reading that the person saw. Without it, the offer must
+	// not have changed since the last decision on it.
 	Reading string
-	// Price and Currency supply what the site's text left in doubt.
-	Price, Currency string
+	// Values supply what the site's text left in doubt, or replace what was read.
+	Values offer.Correction
+	// Confirmed lets Values pass that are further than the jump limit from what is known.
+	Confirmed bool
 }
 
 // NoReading is the Reading of someone who saw a stale offer with nothing held.
 const NoReading = "stale"
 
-// Case is an offer as it stands before a person.
-type Case struct {
-	Offer   Offer
-	History []Price
-	Now     time.Time
-	MaxAge  time.Duration
-}
-
-// Ruling is what a Review does.
+// Ruling is what a Review does. One that repeats the person's last does nothing.
 type Ruling struct {
 	Edit
-	// TrustRule is the fingerprint of a rule that is approved from now on.
-	TrustRule string
+	// Subject is the reading that was decided on, and Corrected what the person changed in it.
+	Subject   offer.Offer
+	Corrected []offer.Difference
+	// Overrules words the decision of another person that this one undoes.
+	Overrules string
+	// Stale says why the offer is still not shown although it is verified.
+	Stale offer.Reason
 }
 
-// Decide approves or rejects the held reading. Approving one of a rule's first
-// results also trusts the rule. Rejecting a stale offer says that it needs no more
-// attention.
-func (r Review) Decide(c Case) (ruling Ruling, err error) {
-	o := &c.Offer
-	j := judgement{Edit: Edit{Op: Update, Offer: o}, now: c.Now}
-	switch {
-	case o.Held == "" && !r.Approve && (r.Reading == "" || r.Reading == NoReading):
-		err = j.dismiss(c.MaxAge, r.By)
-	case o.Held == "":
-		err = errors.New("it is not held")
-	case r.Reading == "" && c.changedUnseen():
-		err = fmt.Errorf("it has changed while it waited, and is now %q: look at it again, then name it as %s@%s", o.Describe(), o.ID, o.HeldFingerprint)
-	case r.Reading != "" && r.Reading != o.HeldFingerprint:
-		err = errors.New("the site has changed it again, so look at it once more")
-	case !r.Approve:
-		j.reject(r.By)
-	default:
-		if o.HeldReason == offer.NewRule {
-			ruling.TrustRule = o.RuleFingerprint
-		}
-		err = j.approve(r)
-	}
-	if err != nil {
-		return Ruling{}, fmt.Errorf("%w on offer %s: %w", ErrReview, o.ID, err)
-	}
-	ruling.Edit = j.Edit
-	return ruling, nil
+// hearing is a review of a case.
+type hearing struct {
+	Review
+	// Case stays as it was, while the judgement changes its copy of the offer.
+	Case
+	judgement
+	ruling Ruling
 }
 
-// changedUnseen reports whether another reading was held since the last decision.
-// The person may have seen that one.
-func (c Case) changedUnseen() bool {
-	for _, price := range slices.Backward(c.History) {
-		if price.By != "" && price.By != Automatic {
-			break
-		}
-		if price.Status == Held && price.Step().Fingerprint() != c.Offer.HeldFingerprint {
-			return true
-		}
+func (r Review) hear(c Case, decide func(*hearing) error) (Ruling, error) {
+	h := &hearing{Review: r, Case: c, judgement: judgement{Edit{Op: Update, Offer: new(c.Offer)}, c.Now, r.Note}}
+	if err := decide(h); err != nil {
+		return Ruling{}, fmt.Errorf("%w on offer %s: %w", ErrReview, c.Offer.ID, err)
 	}
-	return false
+	if h.ruling.Edit = h.Edit; h.next().Shown != "" {
+		h.ruling.Stale = h.next().Staleness(c.Now, c.MaxAge)
+	}
+	return h.ruling, nil
 }
 
-func (j *judgement) approve(r Review) error {
-	o := j.Offer
-	next, err := decode(o.Held).Corrected(r.Price, r.Currency)
+func (h *hearing) next() *Offer { return h.Edit.Offer }
+
+// Decide approves or rejects a held reading. Approving one of a rule's first
+// results also trusts the rule, and approving one of several overrules the others'
+// sources. Of a stale offer, approval sets aside the site's expiry date, and
+// rejection says that it needs no more attention.
+func (r Review) Decide(c Case) (Ruling, error) {
+	return r.hear(c, func(h *hearing) error {
+		if c.Offer.Held == "" {
+			return h.decideShown()
+		}
+		readings, err := c.named(r.Reading)
+		if err != nil {
+			return err
+		}
+		if !r.Approve {
+			h.reject(readings)
+			return nil
+		}
+		return h.approve(readings, "")
+	})
+}
+
+// DecideFirstReading approves an offer that is held only because its source is new.
+// It returns false for any other, and for one that was held after seenAt, if set.
+func (r Review) DecideFirstReading(c Case, seenAt time.Time) (Ruling, bool) {
+	o := c.Offer
+	if !IsFirstReading(o.HeldReason) || !seenAt.IsZero() && o.HeldAt.After(seenAt) ||
+		offer.Judge(o.lastVerified(), c.settled(o.heldReadings()[0]), c.MaxJump) != "" {
+		return Ruling{}, false
+	}
+	ruling, err := r.hear(c, func(h *hearing) error { return h.approve(o.heldReadings(), "") })
+	return ruling, err == nil
+}
+
+// IsFirstReading reports whether a reason lies in a new source, and not in what it gave.
+func IsFirstReading(why offer.Reason) bool { return why == offer.FirstReading || why == offer.NewRule }
+
+func (h *hearing) approve(readings []heldReading, how offer.Reason) error {
+	c, o := h.Case, h.next()
+	chosen, err := h.choose(readings)
 	if err != nil {
 		return err
 	}
-	heldAt := o.HeldAt
-	if j.verify(next, o.HeldFingerprint, r.By); o.Missing {
-		o.Frozen, o.ConfirmedAt = true, heldAt
+	if last := c.lastStep(); c.isRejected(chosen) && h.Reading == chosen.Fingerprint {
+		return c.overtaken()
+	} else if c.isRejected(chosen) && last.isDecision() && last.By != h.By {
+		h.ruling.Overrules = last.decision()
+	}
+	seen := c.settled(chosen)
+	if o.HeldReason == offer.AmbiguousAmount && len(seen.Open())+len(h.Values) == 0 {
+		return fmt.Errorf("%.80q is in doubt, so the amounts must be given", seen.SiteText(offer.FieldPrice))
+	}
+	next, err := h.corrected(chosen.Read)
+	if err != nil {
+		return err
+	}
+	if typo, found := offer.Unlikely(seen, next, o.lastVerified(), c.MaxJump); found && !h.Confirmed {
+		return fmt.Errorf("%s: %s is more than %.0f%% from %s: %w", typo.Field, typo.New, 100*c.MaxJump, typo.Old, ErrUnconfirmed)
+	}
+	h.trustSource(chosen)
+	h.ruling.Subject, h.ruling.Corrected = next, offer.Differences(seen, next)
+	if h.verify(next, chosen.Fingerprint, how, h.By); o.Missing {
+		o.Frozen, o.ConfirmedAt = true, c.Offer.HeldAt
 	}
 	return nil
 }
 
-func (j *judgement) reject(by string) {
-	if o := j.Offer; o.HeldReason != rejectedBefore {
-		held := withDoubt(o.Held, o.HeldReason)
-		j.addPrice(held, o.Held, Rejected, o.HeldReason, by)
-		o.HeldReason, o.Rejected = rejectedBefore, strings.TrimSpace(o.Rejected+" "+rejectionFingerprint(held))
+// choose returns the one reading, or of several the one with the price that was given.
+func (h *hearing) choose(readings []heldReading) (heldReading, error) {
+	priced := slices.DeleteFunc(slices.Clone(readings), func(r heldReading) bool {
+		given := offer.Correction{offer.FieldPrice: h.Values[offer.FieldPrice]}
+		return len(readings) > 1 && given.Carry(r.Read).Price != r.Read.Price
+	})
+	if len(priced) != 1 {
+		return heldReading{}, fmt.Errorf("its sources disagree, so name the right one: %s", h.choices(readings))
+	}
+	return priced[0], nil
+}
+
+// corrected applies the person's values to a reading, on top of those that stand,
+// and makes them last.
+func (h *hearing) corrected(read offer.Offer) (next offer.Offer, err error) {
+	h.next().change(func(s *standing) {
+		correction := s.correctionOf(read).Then(h.Values, read)
+		if until, given := h.Values[offer.FieldValidUntil]; given {
+			s.IgnoresExpiry = strings.TrimSpace(until) == ""
+		}
+		s.follow(read, correction, h.Now)
+		if s.IgnoresExpiry {
+			correction = correction.Then(offer.Correction{offer.FieldValidUntil: ""}, read)
+		}
+		next, err = correction.Apply(read)
+	})
+	return next, err
+}
+
+func (h *hearing) trustSource(chosen heldReading) {
+	o := h.next()
+	if o.RuleFingerprint = chosen.Rule; o.HeldReason == offer.NewRule {
+		h.TrustRule = chosen.Rule
+	}
+	if o.Rivals != "" {
+		var d dispute
+		rivals := o.heldReadings()
+		for _, rival := range rivals {
+			d = append(d, rival.Read)
+		}
+		o.prefer(d, slices.IndexFunc(rivals, func(r heldReading) bool { return r.Fingerprint == chosen.Fingerprint }))
+	}
+	o.change(func(s *standing) {
+		if s.lostItsSource(chosen.Read) {
+			s.Approved, s.Overruled = nil, nil
+		}
+		if s.Retracted = false; h.TrustRule == "" {
+			s.Proven = chosen.Rule
+		}
+	})
+}
+
+func (h *hearing) reject(readings []heldReading) {
+	o := h.next()
+	for _, reading := range readings {
+		if h.ruling.Subject = h.settled(reading); !h.Case.isRejected(reading) {
+			h.addRejection(h.ruling.Subject, o.HeldReason)
+		}
+	}
+	if o.Rivals == "" || !slices.ContainsFunc(o.heldReadings(), func(r heldReading) bool { return !o.hasRejected(h.settled(r)) }) {
+		o.HeldReason = rejectedBefore
+	} else if o.Shown != "" && o.hasRejected(*decode(o.Shown)) {
+		h.withdraw() // the person has turned down the very price that is published
 	}
 }
 
-func (j *judgement) dismiss(maxAge time.Duration, by string) error {
-	o := j.Offer
-	why := o.Staleness(j.now, maxAge)
-	if o.Shown == "" || why == "" || why == NotYetValid || o.Staleness(o.DismissedAt, maxAge) != "" && o.DismissedAt.After(o.ValidFrom) {
-		return errors.New("it is neither held nor newly stale")
-	}
-	o.DismissedAt = j.now
-	j.addPrice(*decode(o.Shown), o.Shown, Stale, "", by)
-	return nil
-}
-
-// Describe names the latest reading and its price, or the text that stands for it.
-func (o Offer) Describe() string {
-	latest := decode(cmp.Or(o.Held, o.Shown))
-	var text string
-	if len(latest.Sources) > 0 {
-		text = latest.Sources[0].Text
-	}
-	return strings.TrimSpace(fmt.Sprintf("%s, %s %s", latest.Name, cmp.Or(latest.Price, text), latest.Currency))
+func (h *hearing) addRejection(reading offer.Offer, why offer.Reason) {
+	h.addPrice(reading, Rejected, why, h.By)
+	h.next().Rejected = strings.TrimSpace(h.next().Rejected + " " + rejectionFingerprint(reading))
 }

@@ -40,6 +40,9 @@ type newcomer struct {
 
 func (n newcomer) takes(v *vacancy) {
 	n.state.Baseline, v.filled = cmp.Or(v.Shown, v.Baseline), true
+	if v.standing().Retracted {
+		n.state.change(func(s *standing) { s.Retracted = true })
+	}
 }
 
 // succeed gives newcomers their baselines: first by name, then from the offers

@@ -29,6 +29,8 @@ type Settings struct {
 	Extractor Extractor
 	// Rules maps the names of the site's rules to their fingerprints.
 	Rules map[string]string
+	// Mapping is the fingerprint of how the site's interface is mapped, if it is.
+	Mapping string
 	// MaxJump is the largest change of price that passes unchecked, as a fraction.
 	MaxJump float64
 	MaxAge  time.Duration

@@ -35,8 +35,8 @@ func (c Correction) Apply(o Offer) (Offer, error) {
 	if corrected.HighPrice != "" && compareAmounts(corrected.HighPrice, corrected.Price) < 0 {
 		return o, &FieldError{"high_price", fmt.Errorf("%s is below the price, so correct or remove it", corrected.HighPrice)}
 	}
-	if from, until := corrected.Validity(); !until.IsZero() && !from.Before(until) && (c["valid_from"] != "" || c["valid_until"] != "") {
-		return o, &FieldError{"valid_until", errors.New("lies before valid_from")}
+	if from, until := corrected.Validity(); !until.IsZero() && !from.Before(until) && (c["valid_from"] != "" || c[FieldValidUntil] != "") {
+		return o, &FieldError{FieldValidUntil, errors.New("lies before valid_from")}
 	}
 	corrected.Doubt = ""
 	return corrected, nil
@@ -126,10 +126,16 @@ func sortFees(fees []Fee) {
 	slices.SortFunc(fees, func(a, b Fee) int { return cmp.Or(cmp.Compare(a.Name, b.Name), compareAmounts(a.Price, b.Price)) })
 }
 
-// Corrected returns the offer with the price and currency that a person
-// supplies, each if not empty. The result has both, or there is an error.
-func (o Offer) Corrected(price, currency string) (Offer, error) {
-	c := Correction{FieldPrice: price, FieldCurrency: currency}
-	maps.DeleteFunc(c, func(_ Field, value string) bool { return value == "" })
-	return c.Apply(o)
+// Then returns one correction that does to a reading what c and a later one do in turn.
+func (c Correction) Then(later Correction, read Offer) Correction {
+	both := Correction{}
+	maps.Copy(both, c)
+	for field, value := range later {
+		_, corrected := c[field]
+		isAddedFee := corrected && strings.HasPrefix(string(field), feePrefix) && !slices.Contains(read.feeFields(), field)
+		if both[field] = value; isAddedFee && strings.TrimSpace(value) == "" {
+			delete(both, field)
+		}
+	}
+	return both
 }

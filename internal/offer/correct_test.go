@@ -26,7 +26,7 @@ func TestEachDoubtfulAmountHasItsField(t *testing.T) {
 	require.Equal(t, []Field{"price_after", "fees.setup"}, o.Open())
 	require.Equal(t, []string{"39.90", "1.015", "1.200"}, []string{o.SiteText("price"), o.SiteText("price_after"), o.SiteText("fees.setup")})
 
-	_, err := o.Corrected("1200", "")
+	_, err := Correction{FieldPrice: "1200"}.Apply(o)
 	require.EqualError(t, err, `price_after: "1.015" is in doubt, so the amount must be given`)
 	settled, err := Correction{"price_after": "1015", "fees.setup": "1200"}.Apply(o)
 	require.NoError(t, err)

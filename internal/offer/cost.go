@@ -47,6 +47,14 @@ func (o Offer) CostOver(months int) (total string, why NoCost) {
 	return printAmount(cost), ""
 }
 
+// FeesTotal returns the sum of the fees, or "" if there is none or one is unread.
+func (o Offer) FeesTotal() string {
+	if len(o.Fees) == 0 || hasUnreadFee(o.Fees) {
+		return ""
+	}
+	return printAmount(o.totalFees())
+}
+
 // length is a time in twelfths of a day, in which a year of 365 days has twelve equal months.
 type length int64
 

@@ -16,6 +16,7 @@ const (
 	FieldPrice      Field = "price"
 	FieldPriceAfter Field = "price_after"
 	FieldCurrency   Field = "currency"
+	FieldValidUntil Field = "valid_until"
 )
 
 const (
@@ -51,7 +52,7 @@ var plainFields = []plainField{
 	{name: MinimumTerm, parse: parseDuration, text: func(o *Offer) *string { return &o.MinimumTerm }},
 	{name: fieldVAT, parse: parseFlag}, // has three states
 	{name: "valid_from", parse: ParseDate, text: func(o *Offer) *string { return &o.ValidFrom }},
-	{name: "valid_until", parse: ParseDate, text: func(o *Offer) *string { return &o.ValidUntil }},
+	{name: FieldValidUntil, parse: ParseDate, text: func(o *Offer) *string { return &o.ValidUntil }},
 	{name: "availability", parse: parseAvailability, text: func(o *Offer) *string { return &o.Availability }},
 }
 
@@ -100,6 +101,17 @@ func (o Offer) Values() []Value {
 		values = append(values, Value{Field(termPrefix + name), o.Terms[name]})
 	}
 	return values
+}
+
+// FeeOrTerm returns the value of "fees.NAME" or "terms.NAME".
+func (o Offer) FeeOrTerm(field Field) string {
+	if name, isTerm := strings.CutPrefix(string(field), termPrefix); isTerm {
+		return o.Terms[name]
+	}
+	if at := slices.Index(o.feeFields(), field); at >= 0 {
+		return o.Fees[at].Price
+	}
+	return ""
 }
 
 // feeFields names each fee. One without a name is "fees.fee", and the second of a name ends in " (2)".

@@ -67,7 +67,7 @@ func NewPrinter[T any](w io.Writer, format Format, columns []Column[T]) *Printer
 		_, _ = p.out.WriteString("\uFEFF") // a buffered writer repeats its error on Flush
 		p.csv = csv.NewWriter(p.out)
 		p.csv.UseCRLF = true
-		_ = p.csv.Write(p.cells(func(c Column[T]) string { return c.Name }))
+		_ = p.csv.Write(p.cells(func(c Column[T]) string { return spreadsheetText(c.Name) }))
 	}
 	return p
 }

@@ -82,9 +82,9 @@ func (s Hosts) Attention(ctx context.Context, filter AttentionFilter) (a Attenti
 			a.BrokenPages = append(a.BrokenPages, broken)
 		}
 		a.UnmatchedRules = column[string](t, `SELECT fingerprint FROM rule_runs WHERE NOT matched AND `+onHosts, with()...)
-		t.row(`SELECT count(*) FILTER (WHERE held_reason NOT IN ('', 'rejected')),
+		t.row(`SELECT count(*) FILTER (WHERE held_reason NOT IN ('', 'rejected') AND `+onSites+`),
 			count(*) FILTER (WHERE shown <> '' AND held_reason <> 'rejected' AND stale_at <= ? AND dismissed_at < stale_at)
-			FROM shown_offers WHERE `+onHosts, with(t.now())...)(&a.HeldOffers, &a.StaleOffers)
+			FROM shown_offers WHERE `+onHosts, with(filter.Sites, t.now())...)(&a.HeldOffers, &a.StaleOffers)
 		for scan := range t.rows(`SELECT host, withdrawn_why, count(*), min(url) FROM offers o JOIN pages p ON p.key = o.page
 			WHERE o.lost AND `+shown+onHosts+` GROUP BY host, withdrawn_why ORDER BY 1, 2`, with()...) {
 			var loss Loss

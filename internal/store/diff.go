@@ -14,7 +14,7 @@ var (
 	newOffers   = &table{name: "offers", columns: storedFactColumns + offerColumns}
 	someRecords = &table{name: "records", columns: newRecords.columns, upsert: true}
 	someOffers  = &table{name: "offers", columns: newOffers.columns, upsert: true}
-	priceTable  = &table{name: "prices", columns: "offer, page, at, status, reason, who, fingerprint, data"}
+	priceTable  = &table{name: "prices", columns: "offer, page, at, status, reason, who, note, fingerprint, data"}
 	changeTable = &table{name: "changes", columns: "at, kind, subject, item, types, host, page, url, reason, old_value, new_value", last: true}
 	resultTable = &table{name: "results", columns: "crawl, page", last: true}
 )
@@ -65,7 +65,7 @@ func applyEdit(t *tx, e facts.Edit, importID string) {
 	if !e.Appears() {
 		importID = ""
 	}
-	row := append(make([]any, 0, 26), f.ID, f.Page, f.Name, f.Position, f.Rule, frozenAt, f.Missing, f.WithdrawnAt, f.WithdrawnWhy, importID)
+	row := append(make([]any, 0, 28), f.ID, f.Page, f.Name, f.Position, f.Rule, frozenAt, f.Missing, f.WithdrawnAt, f.WithdrawnWhy, importID)
 	into, replacing := newOffers, someOffers
 	if r := e.Record; r != nil {
 		into, replacing, subject, types = newRecords, someRecords, "record", r.Types
@@ -73,7 +73,7 @@ func applyEdit(t *tx, e facts.Edit, importID string) {
 	} else {
 		o := e.Offer
 		row = append(row, o.Traits, o.RuleFingerprint, o.Shown, o.ShownFingerprint, o.VerifiedBy, o.VerifiedAt, o.ValidFrom, o.ValidUntil, o.Baseline,
-			o.Held, o.HeldFingerprint, o.HeldReason, o.HeldAt, o.Rejected, o.DismissedAt, o.Lost)
+			o.Held, o.HeldFingerprint, o.HeldReason, o.HeldAt, o.Rejected, o.DismissedAt, o.Lost, o.Rivals, o.Standing)
 	}
 	switch {
 	case e.Op == facts.Delete:
@@ -86,8 +86,11 @@ func applyEdit(t *tx, e facts.Edit, importID string) {
 	default:
 		t.insert(into, row...)
 	}
+	if e.TrustRule != "" {
+		t.exec(`INSERT INTO approved_rules (fingerprint) VALUES (?) ON CONFLICT DO NOTHING`, e.TrustRule)
+	}
 	for _, p := range e.Prices {
-		t.insert(priceTable, f.ID, f.Page, p.At, p.Status, p.Reason, p.By, p.Fingerprint, p.Data)
+		t.insert(priceTable, f.ID, f.Page, p.At, p.Status, p.Reason, p.By, p.Note, p.Fingerprint, p.Data)
 	}
 	for _, c := range e.Changes {
 		t.insert(changeTable, t.now(), c.Kind, subject, f.ID, types, c.Host, c.Page, c.URL, c.Reason, c.Old, c.New)

@@ -22,12 +22,12 @@ func factFields(f *facts.Fact, more ...any) []any {
 const (
 	recordColumns = `types, syntax, credit, digest, data`
 	offerColumns  = `traits, rule_fingerprint, shown, shown_fingerprint, verified_by, verified_at, valid_from, valid_until, baseline,
-		held, held_fingerprint, held_reason, held_at, rejected, dismissed_at, lost`
+		held, held_fingerprint, held_reason, held_at, rejected, dismissed_at, lost, rivals, standing`
 )
 
 func offerFields(o *facts.Offer) []any {
 	return []any{&o.Traits, &o.RuleFingerprint, &o.Shown, &o.ShownFingerprint, &o.VerifiedBy, &o.VerifiedAt, &o.ValidFrom, &o.ValidUntil, &o.Baseline,
-		&o.Held, &o.HeldFingerprint, &o.HeldReason, &o.HeldAt, &o.Rejected, &o.DismissedAt, &o.Lost}
+		&o.Held, &o.HeldFingerprint, &o.HeldReason, &o.HeldAt, &o.Rejected, &o.DismissedAt, &o.Lost, &o.Rivals, &o.Standing}
 }
 
 func askRecords(t *tx, into *[]facts.Record, condition string, args ...any) {

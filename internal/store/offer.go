@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/galateo-crawler/galateo/internal/facts"
 )
@@ -17,29 +19,41 @@ type OfferFilter struct {
 	ID                              string
 	IDs                             []string
 	Verified, Held, Stale, Rejected bool
+	// InProfile leaves out what is held on sites that have left the profile.
+	InProfile bool
+	// Following keeps to the offers that are listed after the one with this ID.
+	Following string
 }
 
 func (f OfferFilter) admits(status facts.Status) bool {
 	return status == facts.Verified && f.Verified || status == facts.Held && f.Held || status == facts.Stale && f.Stale || status == facts.Rejected && f.Rejected
 }
 
+// onSites is the condition that a row of shown_offers was read for one of some sites.
+const onSites = `EXISTS (SELECT 1 FROM pages WHERE key = shown_offers.page AND site IN (?))`
+
 // List streams offers in the order of their pages. Staleness is judged now.
 func (s Offers) List(ctx context.Context, filter OfferFilter, yield func(facts.View) error) error {
 	return s.read(ctx, func(t *tx) {
-		now, maxAge := t.now(), profileInForce(t).Offers.MaxAge.Std()
+		p := profileInForce(t)
+		now, maxAge := t.now(), p.Offers.MaxAge.Std()
 		var w where
 		w.add(filter.ID != "", `id = ?`, filter.ID)
 		w.add(len(filter.IDs) > 0, `id IN (?)`, filter.IDs)
 		w.add(filter.Host != "", `host = ?`, filter.Host)
 		w.add(!filter.Since.IsZero(), `(verified_at >= ? OR held_at >= ?)`, filter.Since, filter.Since)
-		w.addText(`shown || held`, filter.Text)
+		w.add(filter.Following != "", `(page, position) > (SELECT page, position FROM offers WHERE id = ?)`, filter.Following)
+		if filter.InProfile {
+			w.add(true, `(shown <> '' AND stale_at <= ? OR `+onSites+`)`, now, facts.SitesOf(p))
+		}
+		w.addSearch(`shown || held || rivals`, `url`, filter.Filter)
 		w.add(!filter.Verified && !filter.Stale, `held_reason <> ''`)
 		w.add(true, `(shown <> '' AND CASE WHEN valid_from <= ? AND stale_at > ? THEN CAST(? AS BOOLEAN) ELSE ? END
 			OR held_reason <> '' AND CASE WHEN held_reason = 'rejected' THEN CAST(? AS BOOLEAN) ELSE ? END)`,
 			now, now, filter.Verified, filter.Stale, filter.Rejected, filter.Held)
-		for scan := range t.rows(`SELECT `+offerColumns+`, id, confirmed_at FROM shown_offers`+w.String()+`ORDER BY page, position`+filter.paging(), w.args...) {
+		for scan := range t.rows(`SELECT `+offerColumns+`, id, host, confirmed_at FROM shown_offers`+w.String()+`ORDER BY page, position`+filter.paging(), w.args...) {
 			var o facts.Offer
-			scan(append(offerFields(&o), &o.ID, &o.ConfirmedAt)...)
+			scan(append(offerFields(&o), &o.ID, &o.Host, &o.ConfirmedAt)...)
 			for _, view := range o.Views(now, maxAge) {
 				if t.err == nil && filter.admits(view.Status) {
 					t.fail(yield(view))
@@ -60,10 +74,10 @@ func (s Offers) History(ctx context.Context, id string) (steps []facts.Step, err
 }
 
 func loadPrices(t *tx, id string) (prices []facts.Price) {
-	for scan := range t.rows(`SELECT h.at, h.status, h.reason, h.who, h.fingerprint, h.data FROM prices h JOIN shown_offers o ON o.id = h.offer
+	for scan := range t.rows(`SELECT h.at, h.status, h.reason, h.who, h.note, h.fingerprint, h.data FROM prices h JOIN shown_offers o ON o.id = h.offer
 		WHERE o.id = ? ORDER BY h.id`, id) {
 		var p facts.Price
-		scan(&p.At, &p.Status, &p.Reason, &p.By, &p.Fingerprint, &p.Data)
+		scan(&p.At, &p.Status, &p.Reason, &p.By, &p.Note, &p.Fingerprint, &p.Data)
 		prices = append(prices, p)
 	}
 	return prices
@@ -76,30 +90,67 @@ var ErrImporting = errors.New("its file is being stored, so try again in a momen
 func (s Offers) Change(ctx context.Context, id string, decide func(facts.Case) (facts.Ruling, error)) (ruling facts.Ruling, err error) {
 	err = s.write(ctx, func(t *tx) {
 		var host string
-		var found []facts.Offer
+		var cases []facts.Case
 		if t.row(`SELECT host FROM shown_offers WHERE id = ?`, id)(&host) {
-			// What a crawl has decided on the offer as it was is not committed.
-			t.exec(`UPDATE hosts SET facts_version = facts_version + 1 WHERE host = ?`, host)
-			askOffers(t, &found, `f.id = ? AND EXISTS (SELECT 1 FROM shown_offers WHERE id = f.id)`, id)
-			t.flush()
+			cases = openCases(t, host, "offer "+id, []string{id})
 		}
-		if len(found) == 0 {
+		if len(cases) == 0 {
 			t.fail(fmt.Errorf("offer %s: %w", id, ErrNotFound))
 			return
 		}
-		if t.row(`SELECT 1 FROM import_steps WHERE host = ? LIMIT 1`, host)(new(int)) {
-			t.fail(fmt.Errorf("%w on offer %s: %w", facts.ErrReview, id, ErrImporting))
-		}
 		var err error
-		ruling, err = decide(facts.Case{Offer: found[0], History: loadPrices(t, id), Now: t.now(), MaxAge: profileInForce(t).Offers.MaxAge.Std()})
-		if t.fail(err); t.err != nil {
-			return
-		}
-		if applyEdit(t, ruling.Edit, ""); ruling.TrustRule != "" {
-			t.exec(`INSERT INTO approved_rules (fingerprint) VALUES (?) ON CONFLICT DO NOTHING`, ruling.TrustRule)
+		cases[0].History = loadPrices(t, id)
+		ruling, err = decide(cases[0])
+		if t.fail(err); t.err == nil {
+			applyEdit(t, ruling.Edit, "")
 		}
 	})
 	return ruling, err
+}
+
+// ChangeHeld puts each held offer of a host, without its history, before a pure
+// function. It counts those that were decided on, and those that were left.
+func (s Offers) ChangeHeld(ctx context.Context, host string, decide func(facts.Case) (facts.Ruling, bool)) (decided, left int, err error) {
+	var ids []string
+	err = s.read(ctx, func(t *tx) {
+		ids = column[string](t, `SELECT id FROM shown_offers WHERE host = ? AND held_reason <> '' AND held_reason <> 'rejected' ORDER BY page, position`, host)
+	})
+	for batch := range slices.Chunk(ids, importRows) {
+		var n int
+		began := time.Now()
+		err = s.write(ctx, func(t *tx) {
+			n = 0
+			for _, c := range openCases(t, host, host, batch) {
+				if ruling, ok := decide(c); ok && t.err == nil {
+					applyEdit(t, ruling.Edit, "")
+					n++
+				}
+			}
+		})
+		if err != nil {
+			break
+		}
+		decided += n
+		s.standBack(time.Since(began) / 10)
+	}
+	return decided, len(ids) - decided, err
+}
+
+// openCases loads some offers of a host for a person's decision.
+func openCases(t *tx, host, subject string, ids []string) (cases []facts.Case) {
+	// What a crawl has decided on the offers as they were is not committed.
+	t.exec(`UPDATE hosts SET facts_version = facts_version + 1 WHERE host = ?`, host)
+	var found []facts.Offer
+	askOffers(t, &found, `f.id IN (?) AND EXISTS (SELECT 1 FROM shown_offers WHERE id = f.id) ORDER BY f.page, f.position`, ids)
+	t.flush()
+	if t.row(`SELECT 1 FROM import_steps WHERE host = ? LIMIT 1`, host)(new(int)) {
+		t.fail(fmt.Errorf("%w on %s: %w", facts.ErrReview, subject, ErrImporting))
+	}
+	now, limits := t.now(), profileInForce(t).Offers
+	for _, o := range found {
+		cases = append(cases, facts.Case{Offer: o, Now: now, MaxAge: limits.MaxAge.Std(), MaxJump: float64(limits.MaxJumpPercent) / 100})
+	}
+	return cases
 }
 
 // DismissLost records that a person has seen which offers a host has lost, and

@@ -38,7 +38,7 @@ func (s Records) List(ctx context.Context, filter Filter, distinct bool, yield f
 		var w where
 		w.add(filter.Host != "", `r.host = ?`, filter.Host)
 		w.add(!filter.Since.IsZero(), `r.page IN (SELECT key FROM pages WHERE fetched_at >= ?)`, filter.Since)
-		w.addText(`r.data`, filter.Text)
+		w.addSearch(`r.data`, `r.url`, filter)
 		if len(filter.Types) > 0 {
 			w.add(true, `r.types IN (?)`, slices.DeleteFunc(storedTypes(t, "records"), func(types string) bool { return !filter.admitsTypes(types) }))
 		}

@@ -50,8 +50,10 @@ type Filter struct {
 	// Types includes their subtypes.
 	Types []string
 	Since time.Time
-	// Text must occur in the data, in any letter case.
-	Text string
+	// Text must occur in the data, in any letter case, and so must each of Words,
+	// there or in the URL.
+	Text  string
+	Words []string
 	// Limit and Offset page through the result.
 	Limit, Offset int
 }
@@ -61,6 +63,15 @@ func (f Filter) paging() string {
 		return limit(f.Limit) + " OFFSET " + strconv.Itoa(f.Offset)
 	}
 	return limit(f.Limit)
+}
+
+// addSearch requires a filter's Text and its first Words.
+func (w *where) addSearch(column, url string, f Filter) {
+	const mostWords = 8
+	w.addText(column, f.Text)
+	for _, word := range f.Words[:min(len(f.Words), mostWords)] {
+		w.addText(column+` || `+url, word)
+	}
 }
 
 // addText requires that a column contain some text, in any letter case. lower()
@@ -79,6 +90,8 @@ func (w *where) addText(column, text string) {
 
 func (f Filter) admitsTypes(joined string) bool {
 	return len(f.Types) == 0 || slices.ContainsFunc(strings.Fields(joined), func(typ string) bool {
-		return slices.ContainsFunc(f.Types, func(wanted string) bool { return strings.EqualFold(typ, wanted) || extract.IsA(typ, wanted) })
+		return slices.ContainsFunc(f.Types, func(wanted string) bool {
+			return strings.EqualFold(typ, wanted) || extract.IsA(typ, extract.TypeNamed(wanted))
+		})
 	})
 }

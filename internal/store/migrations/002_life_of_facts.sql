@@ -86,6 +86,11 @@ ALTER TABLE offers ADD COLUMN withdrawn_why TEXT NOT NULL DEFAULT '';
 ALTER TABLE offers ADD COLUMN baseline TEXT NOT NULL DEFAULT '';
 ALTER TABLE offers ADD COLUMN rejected TEXT NOT NULL DEFAULT '';
 ALTER TABLE offers ADD COLUMN lost BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE offers ADD COLUMN rivals TEXT NOT NULL DEFAULT '';
+ALTER TABLE offers ADD COLUMN standing TEXT NOT NULL DEFAULT '';
+ALTER TABLE prices ADD COLUMN note TEXT NOT NULL DEFAULT '';
+-- The mappings in force count as approved; see facts.predatesApproval.
+UPDATE offers SET rule_fingerprint = 'trusted' WHERE page IN (SELECT key FROM pages WHERE kind = 'interface');
 CREATE INDEX offers_withdrawn ON offers (withdrawn_at) WHERE withdrawn_at > 0;
 CREATE INDEX offers_lost ON offers (page) WHERE lost;
 

@@ -1,11 +1,13 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/excerpt"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/store"
@@ -82,23 +84,27 @@ func plotHours(counts [24]int) *plot {
 }
 
 // plotPrices draws the verified price over time, with a dot for every reading.
-// Readings in another currency or period than the latest are not comparable,
-// and are left to the table.
+// Readings in another currency, period or unit than the last verified one are not
+// comparable, and are left to the table.
 func plotPrices(history []facts.Step, now time.Time) *plot {
+	var measure facts.Step
+	for _, step := range history {
+		if step.Price != "" && (step.Status == facts.Verified || measure.Status != facts.Verified) {
+			measure = step
+		}
+	}
 	var readings []facts.Step
 	var amounts []float64
-	for _, reading := range slices.Backward(history) {
+	for _, reading := range history {
 		amount, err := strconv.ParseFloat(reading.Price, 64)
-		if err == nil && (readings == nil || reading.Currency == readings[0].Currency && reading.Period == readings[0].Period) {
+		if err == nil && reading.Currency == measure.Currency && reading.Period == measure.Period && reading.Unit == measure.Unit {
 			readings, amounts = append(readings, reading), append(amounts, amount)
 		}
 	}
 	if readings == nil {
 		return nil
 	}
-	slices.Reverse(readings)
-	slices.Reverse(amounts)
-	p := newPlot("The price over time", 0, 1.1*slices.Max(amounts), 0.01, plain)
+	p := newPlot("Price history in "+cmp.Or(measure.Currency, "no currency")+app.Per(measure.Offer), 0, 1.1*slices.Max(amounts), 0.01, plain)
 	first := readings[0].At
 	span := max(now.Sub(first), readings[len(readings)-1].At.Sub(first), time.Second)
 	p.span(first, first.Add(span))
@@ -106,7 +112,7 @@ func plotPrices(history []facts.Step, now time.Time) *plot {
 	for i, reading := range readings {
 		x := rounded(100 * float64(reading.At.Sub(first)) / float64(span))
 		p.Dots = append(p.Dots, shape{X: x, Y: p.y(amounts[i]), Class: string(reading.Status),
-			Title: fmt.Sprintf("%s: %s, %s", when(reading.At), price(reading.Offer), reading.Status)})
+			Title: fmt.Sprintf("%s: %s, %s", when(reading.At), app.Price(reading.Offer), reading.Status)})
 		if reading.Status == facts.Verified {
 			xs, verified = append(xs, x), append(verified, amounts[i])
 		}

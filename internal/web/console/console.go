@@ -47,6 +47,7 @@ func Handler(options Options) http.Handler {
 		"GET /offers":                c.offers,
 		"GET /offers/{id}":           c.offer,
 		"POST /offers/{id}":          c.review,
+		"POST /hosts/{host}/approve": c.approveHost,
 		"GET /optouts":               c.register,
 		"GET /optouts/entry":         c.registerEntry,
 		"GET /optouts/new":           c.optOutForm,

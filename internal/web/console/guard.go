@@ -15,7 +15,7 @@ const TokenVariable = "GALATEO_CONSOLE_TOKEN"
 const (
 	// shortestToken puts guessing out of reach without locking anyone out.
 	shortestToken = 16
-	largestForm   = 64 << 10
+	largestForm   = 512 << 10
 )
 
 // Listen takes the console's port. An address without a host means loopback,

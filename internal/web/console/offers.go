@@ -1,120 +1,123 @@
 package console
 
 import (
-	"cmp"
-	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
+	"strconv"
+	"time"
 
 	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
 var offerStatuses = []facts.Status{facts.Held, facts.Verified, facts.Stale, facts.Rejected}
 
-// offerRow is an offer's latest reading, and the one that is published if that
-// is another.
+// usualMonths is the time that costs are added up over, unless staff choose another.
+const usualMonths = 24
+
+// offerRow is an offer, by the reading that most needs a person.
 type offerRow struct {
 	facts.View
+	// Published is the verified reading, and Waiting are those that are held or rejected.
 	Published *facts.View
+	Waiting   []facts.View
+}
+
+func newOfferRow(readings app.OfferReadings, months int) (row offerRow) {
+	for _, v := range readings {
+		if v = v.WithCost(months); v.Reading == "" {
+			row.Published = &v
+		} else {
+			row.Waiting = append(row.Waiting, v)
+		}
+		if row.Status != facts.Held {
+			row.View = v
+		}
+	}
+	return row
+}
+
+// Rivals returns the readings that disagree with the row's own.
+func (r offerRow) Rivals() []facts.View {
+	return slices.DeleteFunc(slices.Clone(r.Waiting), func(v facts.View) bool { return v.Reading == r.Reading })
+}
+
+// withStatus chooses the offers with a status, or all for "".
+func withStatus(filter store.OfferFilter, status facts.Status) store.OfferFilter {
+	wanted := func(s facts.Status) bool { return status == "" || status == s }
+	filter.Verified, filter.Held, filter.Stale, filter.Rejected = wanted(facts.Verified), wanted(facts.Held), wanted(facts.Stale), wanted(facts.Rejected)
+	filter.InProfile = status == facts.Held
+	return filter
 }
 
 type offersPage struct {
 	listing[offerRow]
 	Status   facts.Status
 	Statuses []facts.Status
-}
-
-// loadOffers returns the offers with a status, or all for "".
-func (c *console) loadOffers(ctx context.Context, filter store.OfferFilter, status facts.Status) (rows []offerRow, err error) {
-	wanted := func(s facts.Status) bool { return status == "" || status == s }
-	filter.Verified, filter.Held, filter.Stale, filter.Rejected = wanted(facts.Verified), wanted(facts.Held), wanted(facts.Stale), wanted(facts.Rejected)
-	err = c.Store.Offers.List(ctx, filter, func(o facts.View) error {
-		if last := len(rows) - 1; last >= 0 && rows[last].ID == o.ID {
-			rows[last] = offerRow{o, new(rows[last].View)}
-		} else {
-			rows = append(rows, offerRow{View: o})
-		}
-		return nil
-	})
-	return rows, err
+	Months   int
+	// FirstReadings are the hosts that have some among the rows.
+	FirstReadings []string
+	// SeenAt is when the list was made, so that nothing later is approved with it.
+	SeenAt time.Time
+	By     string
+	// Approved counts what the last approval of a host did, if that led here.
+	Approved *int
 }
 
 func (c *console) offers(r *http.Request) (page, error) {
-	data := offersPage{Status: facts.Status(field(r, "status")), Statuses: offerStatuses}
+	data := offersPage{Status: facts.Status(field(r, "status")), Statuses: offerStatuses, Months: usualMonths, By: rememberedName(r)}
 	if data.Status != "" && !slices.Contains(offerStatuses, data.Status) {
 		return page{}, refusal{http.StatusBadRequest, "The status must be held, verified, stale or rejected."}
 	}
 	var err error
-	data.listing, err = list(r, func(filter store.Filter) ([]offerRow, error) {
-		return c.loadOffers(r.Context(), store.OfferFilter{Filter: filter}, data.Status)
+	if text := field(r, "cost_over"); text != "" {
+		if data.Months, err = strconv.Atoi(text); err != nil || data.Months < 1 || data.Months > offer.MaxCostMonths {
+			return page{}, refusal{http.StatusBadRequest, fmt.Sprintf("The cost is added up over 1 to %d months.", offer.MaxCostMonths)}
+		}
+	}
+	if approved, err := strconv.Atoi(field(r, "approved")); err == nil {
+		data.Approved = &approved
+	}
+	if data.SeenAt, err = c.Store.Now(r.Context()); err != nil {
+		return page{}, err
+	}
+	data.listing, err = list(r, func(filter store.Filter) (rows []offerRow, err error) {
+		found, err := app.FindOffers(r.Context(), c.Store, withStatus(store.OfferFilter{Filter: filter}, data.Status))
+		for _, readings := range found {
+			rows = append(rows, newOfferRow(readings, data.Months))
+		}
+		return rows, err
 	})
+	for _, row := range data.Rows {
+		if facts.IsFirstReading(row.Reason) && !slices.Contains(data.FirstReadings, row.Host) {
+			data.FirstReadings = append(data.FirstReadings, row.Host)
+		}
+	}
 	return page{template: "offers", Title: "Offers", Section: "offers", Data: data}, err
 }
 
-type offerPage struct {
-	offerRow
-	// History is newest first.
-	History []facts.Step
-	Plot    *plot
-	Form    facts.Review
-}
+// CanApproveAll reports whether the list is that of one host, with no search that hides some of it.
+func (p offersPage) CanApproveAll() bool { return p.Host != "" && p.Text == "" }
 
-// Dismissible reports whether the offer went stale after staff last marked it as seen.
-func (p offerPage) Dismissible() bool {
-	seen := len(p.History) > 0 && p.History[0].Status == facts.Stale && p.History[0].At.After(p.ConfirmedAt)
-	return p.Status == facts.Stale && p.Reason != facts.NotYetValid && !seen
-}
-
-func (c *console) offer(r *http.Request) (page, error) {
-	return c.showOffer(r, facts.Review{By: rememberedName(r)})
-}
-
-func (c *console) showOffer(r *http.Request, form facts.Review) (page, error) {
-	ctx, id := r.Context(), r.PathValue("id")
-	rows, err := c.loadOffers(ctx, store.OfferFilter{ID: id}, "")
+func (c *console) approveHost(r *http.Request) (page, error) {
+	host, err := parseHost(r.PathValue("host"))
 	if err != nil {
 		return page{}, err
 	}
-	if len(rows) == 0 {
-		return page{}, refusal{http.StatusNotFound, "There is no such offer. It may have been withdrawn."}
-	}
-	history, err := c.Store.Offers.History(ctx, id)
+	seenAt, err := strconv.ParseInt(field(r, "seen"), 10, 64)
 	if err != nil {
-		return page{}, err
+		return page{}, refusal{http.StatusBadRequest, "Approve a host's first readings above their list."}
 	}
-	if form.Reading != rows[0].Reading {
-		form.Price, form.Currency = "", "" // they were meant for another reading
+	approval := app.HostApproval{Host: host, By: field(r, "by"), Note: field(r, "note"), SeenAt: time.UnixMilli(seenAt)}
+	approved, _, err := app.ApproveHost(r.Context(), c.Store, approval)
+	if errors.Is(err, facts.ErrReview) {
+		return page{}, refusal{http.StatusUnprocessableEntity, err.Error()}
 	}
-	now, err := c.Store.Now(ctx)
-	data := offerPage{rows[0], history, plotPrices(history, now), form}
-	slices.Reverse(data.History)
-	return page{template: "offer", Title: cmp.Or(data.Name, "Offer"), Section: "offers", Data: data}, err
-}
-
-func (c *console) review(r *http.Request) (page, error) {
-	decision := field(r, "decision")
-	review := facts.Review{
-		Offer: r.PathValue("id"), By: field(r, "by"), Approve: decision == "approve",
-		Reading: field(r, "reading"), Price: field(r, "price"), Currency: field(r, "currency"),
-	}
-	if review.Reading == "" || !review.Approve && decision != "reject" {
-		return page{}, refusal{http.StatusBadRequest, "Approve or reject an offer on its page."}
-	}
-	problem := "Say who decides."
-	if review.By != "" {
-		_, err := app.Review(r.Context(), c.Store, review)
-		if !errors.Is(err, facts.ErrReview) {
-			return page{redirect: "/offers/" + url.PathEscape(review.Offer), cookie: rememberName(r, review.By)}, err
-		}
-		_, cause, _ := strings.Cut(err.Error(), review.Offer+": ")
-		problem = "Nothing was changed: " + cmp.Or(cause, err.Error()) + "."
-	}
-	p, err := c.showOffer(r, review)
-	p.status, p.Problem = http.StatusUnprocessableEntity, problem
-	return p, err
+	query := url.Values{"host": {host}, "approved": {strconv.Itoa(approved)}}
+	return page{redirect: "/offers?" + query.Encode(), cookie: rememberName(r, approval.By)}, err
 }

@@ -65,12 +65,12 @@ func TestAReviewIsOfThePriceThatWasSeen(t *testing.T) {
 		seen := d.get(path)
 		reprice("500.00")
 
-		again := d.expect(http.StatusUnprocessableEntity, path, filledIn(seen, "by", "support", "decision", "approve"))
+		again := d.expect(http.StatusUnprocessableEntity, path, filledIn(seen.Find(".review"), "by", "support", "decision", "approve"))
 		require.Contains(t, again.Find("[role=alert]").Text(), "changed it again")
 		require.Equal(t, []string{"CHF 20.00", "CHF 500.00"}, texts(again.Find(".compare dd:not(.quote)")))
 		d.expect(http.StatusBadRequest, path, url.Values{"by": {"support"}, "decision": {"approve"}})
-		d.expect(http.StatusUnprocessableEntity, path, filledIn(again, "by", " ", "decision", "approve"))
-		d.expect(http.StatusSeeOther, path, filledIn(again, "by", "support", "decision", "reject"))
+		d.expect(http.StatusUnprocessableEntity, path, filledIn(again.Find(".review"), "by", " ", "decision", "approve"))
+		d.expect(http.StatusSeeOther, path, filledIn(again.Find(".review"), "by", "support", "decision", "reject"))
 
 		require.Empty(t, d.get("/offers?status=held").Find("a.name").Nodes)
 		require.Contains(t, d.get("/offers?status=verified").Find("tbody").Text(), "CHF 20.00")
@@ -79,9 +79,9 @@ func TestAReviewIsOfThePriceThatWasSeen(t *testing.T) {
 		reprice("20.00")
 		d.store.Advance(1000 * 24 * time.Hour)
 		require.Contains(t, d.get("/").Find(".notice").Text(), "1 stale offer")
-		d.expect(http.StatusSeeOther, path, filledIn(d.get(path), "by", "support"))
+		d.expect(http.StatusSeeOther, path, filledIn(d.get(path).Find(".review"), "by", "support", "decision", "reject"))
 		require.Empty(t, d.get("/").Find(".notice").Nodes)
-		require.Empty(t, d.get(path).Find("form").Nodes)
+		require.Empty(t, d.get(path).Find(".review form").Nodes)
 	})
 }
 

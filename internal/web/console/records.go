@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -42,7 +43,8 @@ func (c *console) records(r *http.Request) (page, error) {
 	var err error
 	data.listing, err = list(r, func(filter store.Filter) (rows []recordRow, err error) {
 		filter.Types = strings.Fields(data.Type)
-		err = c.Store.Records.List(r.Context(), filter, false, func(record store.Record) error {
+		found, err := app.FindRecords(r.Context(), c.Store, filter)
+		for _, record := range found {
 			var indented bytes.Buffer
 			if len(record.Data) > longestText || json.Indent(&indented, record.Data, "", "  ") != nil {
 				indented.Write(record.Data)
@@ -51,8 +53,7 @@ func (c *console) records(r *http.Request) (page, error) {
 				Name: cmp.Or(wordsOf(gjson.GetBytes(record.Data, "name")), wordsOf(gjson.GetBytes(record.Data, "headline")), "(no name)"),
 				Type: strings.Join(record.Types, ", "), JSON: clip(indented.String(), "starter records"), Source: record.Source,
 			})
-			return nil
-		})
+		}
 		return rows, err
 	})
 	return page{template: "records", Title: "Records", Section: "records", Data: data}, err

@@ -140,7 +140,9 @@ func texts(s *goquery.Selection) []string {
 }
 
 // filledIn returns a page's hidden fields, and more as names and values in turn.
-func filledIn(page *goquery.Document, more ...string) url.Values {
+func filledIn(page interface {
+	Find(string) *goquery.Selection
+}, more ...string) url.Values {
 	form := url.Values{}
 	for _, input := range page.Find("input[type=hidden]").EachIter() {
 		form.Set(input.AttrOr("name", ""), input.AttrOr("value", ""))

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"html/template"
 	"net/url"
 	"strings"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/excerpt"
-	"github.com/galateo-crawler/galateo/internal/facts"
-	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -34,9 +31,13 @@ var wording = template.FuncMap{
 	"webURL":       webURL,
 	"coverage":     app.Coverage,
 	"waitsFor":     waitsFor,
-	"price":        price,
-	"duration":     duration,
-	"why":          func(why offer.Reason) string { return cmp.Or(offerReasons[why], string(why)) },
+	"price":        app.Price,
+	"duration":     app.Duration,
+	"conditions":   app.Conditions,
+	"changes":      app.Changes,
+	"why":          app.Why,
+	"noCost":       app.WhyNoCost,
+	"label":        label,
 	"tone":         tone,
 }
 
@@ -75,52 +76,6 @@ func waitsFor(host politeness.Status) string {
 		return "staff to resume it: " + why
 	}
 	return host.WaitsFor
-}
-
-var offerReasons = map[offer.Reason]string{
-	offer.AmbiguousAmount:  "the amount can be read in two ways",
-	offer.NoCurrency:       "the site names no currency",
-	offer.SourcesDisagree:  "the page states different prices",
-	offer.PriceJump:        "the price jumped",
-	offer.CurrencyChanged:  "the currency changed",
-	offer.PeriodChanged:    "the period changed",
-	offer.NewRule:          "first result of a new site rule",
-	offer.FirstReading:     "first reading of the page's text",
-	offer.UnknownCondition: "words beside the price may be a condition",
-	offer.ZeroPrice:        "the price is 0, and the item is not available",
-	facts.Expired:          "it has expired",
-	facts.NotYetValid:      "it is not valid yet",
-	facts.Unconfirmed:      "the site has not confirmed it lately",
-}
-
-var durationUnits = map[string]string{"D": "day", "W": "week", "M": "month", "Y": "year"}
-
-// duration spells out an ISO 8601 duration of one calendar unit, such as P24M.
-func duration(iso string) string {
-	rest, _ := strings.CutPrefix(iso, "P")
-	unit := strings.TrimLeft(rest, "0123456789")
-	switch n, word := strings.TrimSuffix(rest, unit), durationUnits[unit]; {
-	case word == "" || n == "":
-		return iso
-	case n == "1":
-		return "1 " + word
-	default:
-		return n + " " + word + "s"
-	}
-}
-
-func price(o offer.Offer) string {
-	if o.Price == "" {
-		return "amount in doubt"
-	}
-	text := strings.TrimSpace(o.Currency + " " + o.Price)
-	if o.FromPrice {
-		text = "from " + text
-	}
-	if per := cmp.Or(strings.TrimPrefix(duration(o.Period), "1 "), excerpt.Of(o.Unit, 40)); per != "" {
-		text += " / " + per
-	}
-	return text
 }
 
 // tone is the CSS class of a log entry.
