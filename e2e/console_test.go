@@ -161,8 +161,8 @@ func TestConsoleReviewsPricesAndKeepsMarkupAsText(t *testing.T) {
 	tab.follow("#approve")
 	require.Equal(t, "Mobile M verified", tab.text("h1"))
 
-	tab.open(console + "/offers?status=held")
-	tab.follow("tbody a")
+	tab.look("decided")
+	tab.follow("#next")
 	tab.follow("#approve")
 	require.Contains(t, tab.text("[role=alert]"), "the price must be given")
 	tab.look("doubt")

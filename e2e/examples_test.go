@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/csv"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,6 +102,9 @@ func TestPriceComparisonExample(t *testing.T) {
 		e := startExample(t, b, demo.Prices)
 		e.crawl(1)
 		e.hasOffers("", "Mobile M 19.95 CHF P1M", "Glasfaser 1G 49.00 CHF P1M", "TV Basis 15.00 CHF P1M", "Tal Mini 9.90 CHF P1M", "Tal Maxi 34.90 CHF P1M")
+		e.run("offers", "approve", "--host", e.sites.TextHost(), "--by", "staff")
+		require.Equal(t, []string{"See S 357.60 P0M", "See M 886.60 P24M", "See L 1465.00 P12M"},
+			fieldsOf(b.run("offers", "--host", e.sites.TextHost(), "--cost-over", "24"), "name", "total_cost", "minimum_term"))
 		held := e.hasOffers("--held", "Berg Start 12.00 CHF P1M new_rule", "Berg Plus 29.90 CHF P1M new_rule")
 		require.ElementsMatch(t, []string{"Bergnetz P12M 5 GB", "Bergnetz P24M unlimitiert"}, fieldsOf(held, "provider", "minimum_term", "terms.data"))
 		b.exits(1, "status", "--check")
@@ -108,6 +112,7 @@ func TestPriceComparisonExample(t *testing.T) {
 		b.run("status", "--check")
 
 		require.ElementsMatch(t, []string{
+			"added offer See S 14.90", "added offer See M 24.90", "added offer See L 59.00", "changed offer See S 14.90 15.90",
 			"added offer Berg Start 12.00", "added offer Berg Plus 29.90",
 			"changed record Mobile M", "changed offer Mobile M 19.95 21.95", "changed record Tal Maxi",
 		}, e.crawl(2))
@@ -117,15 +122,29 @@ func TestPriceComparisonExample(t *testing.T) {
 		require.ElementsMatch(t, []string{
 			"withdrawn record gone", "withdrawn offer gone", "withdrawn record tdm_reserved", "withdrawn offer tdm_reserved",
 		}, e.crawl(3))
-		e.hasOffers("", "Mobile M 21.95 CHF P1M", "Berg Start 12.00 CHF P1M", "Berg Plus 29.90 CHF P1M", "Tal Mini 9.90 CHF P1M", "Tal Maxi 34.90 CHF P1M true")
+		e.hasOffers("", "Mobile M 21.95 CHF P1M", "Berg Start 12.00 CHF P1M", "Berg Plus 29.90 CHF P1M", "Tal Mini 9.90 CHF P1M", "Tal Maxi 34.90 CHF P1M true",
+			"See S 15.90 CHF P1M", "See M 24.90 CHF P1M true", "See L 59.00 CHF P1M")
+		require.Equal(t, []string{"See M price_jump intro_duration P12M P1M"},
+			fieldsOf(b.run("offers", "--held"), "name", "reason", "changes.0.field", "changes.0.old", "changes.0.new"))
 		require.Equal(t, []string{"34.90 verified automatic checks", "3.49 held", "3.49 rejected staff"},
 			fieldsOf(b.run("offers", "history", held.column("id")[0]), "price", "status", "by"))
 		for _, command := range []string{"records", "changes"} {
 			require.NotRegexp(t, "Glasfaser|TV Basis|fictional", b.run(command).stdout.String())
 		}
-		table, err := csv.NewReader(strings.NewReader(b.run("offers", "--format", "csv").stdout.String())).ReadAll()
+		table, err := csv.NewReader(strings.NewReader(b.run("offers", "--format", "csv", "--cost-over", "24").stdout.String())).ReadAll()
 		require.NoError(t, err)
-		require.Len(t, table, 1+5)
+		require.Len(t, table, 1+8)
+		row := table[slices.IndexFunc(table, func(row []string) bool { return row[2] == "See L" })]
+		for column, want := range map[string]string{"total_cost": "1465.00", "fees_total": "49.00", "fees.Aktivierungsgebühr": "49.00", "terms.daten": "unlimitiert"} {
+			require.Contains(t, table[0], column)
+			require.Equal(t, want, row[slices.Index(table[0], column)], column)
+		}
+
+		b.run("offers", "correct", row[0], "--price", "49", "--set", "fees.Aktivierungsgebühr=", "--by", "staff", "--reason", "see the small print")
+		b.run("offers", "retract", row[0], "--by", "staff", "--reason", "not on sale")
+		require.Equal(t, []string{"changed offer See L 59.00 49.00", "withdrawn offer 49.00 retracted"}, e.crawl(3))
+		b.run("offers", "approve", row[0], "--by", "staff")
+		require.Equal(t, []string{"added offer See L 49.00"}, e.crawl(3))
 	})
 }
 
@@ -135,7 +154,7 @@ func TestDemoShowsThreeDaysAndTouchesNoStore(t *testing.T) {
 	shown := b.run("demo", "--days", "3")
 	require.Subset(t, shown.column("data.name"), []string{"Seeland Park", "Adlerflug", "Mobile M", "Berg Start", "Tal Mini"})
 	require.Subset(t, fieldsOf(shown, "change", "subject", "new.price", "reason"),
-		[]string{"changed offer 21.95", "changed offer 45.00", "withdrawn offer gone", "withdrawn offer tdm_reserved"})
+		[]string{"changed offer 21.95", "changed offer 15.90", "changed offer 45.00", "withdrawn offer gone", "withdrawn offer tdm_reserved"})
 	require.Empty(t, b.run("records").rows())
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"go.temporal.io/sdk/client"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/demo"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/home"
@@ -77,6 +78,12 @@ func (c *demoCommand) crawlDays(s *session, n *node.Node, sites *demo.Sites, p *
 	}
 	var cursor int64
 	for day := 1; day <= c.Days; day++ {
+		if day == 2 && c.Example != demo.Parks {
+			say("As a reviewer would: starter offers approve --host %s", sites.TextHost())
+			if _, _, err := app.ApproveHost(s.ctx, s.store, app.HostApproval{Host: sites.TextHost(), By: "demo"}); err != nil {
+				return err
+			}
+		}
 		sites.SetDay(day)
 		planned := store.NewCrawl{Plan: spec.Plan(p)}
 		planned.Foreground = true

@@ -45,6 +45,9 @@ func (s *session) summarise(crawl store.Crawl, records int) error {
 	if err := s.store.Entities.Refresh(s.ctx); err != nil {
 		return err
 	}
+	if err := s.listOffersFromText(crawl, records); err != nil {
+		return err
+	}
 	attention, err := app.NeedsAttention(s.ctx, s.store, "", crawl.ID)
 	if err != nil {
 		return err
@@ -59,6 +62,27 @@ func (s *session) summarise(crawl store.Crawl, records int) error {
 		return exitError{errors.New("no page could be read"), exitNothingRead}
 	}
 	return nil
+}
+
+// listOffersFromText shows what a crawl without records has found, since a page's
+// text gives offers alone.
+func (s *session) listOffersFromText(crawl store.Crawl, records int) error {
+	if records > 0 {
+		return nil
+	}
+	found, err := app.FindOffers(s.ctx, s.store, store.OfferFilter{Filter: store.Filter{Limit: mostListed + 1}, Crawl: crawl.ID, Verified: true, Held: true})
+	if len(found) == 0 {
+		return err
+	}
+	say("The pages' text gives offers; `starter offers` prints the verified ones:")
+	for _, readings := range found[:min(len(found), mostListed)] {
+		o := readings[len(readings)-1]
+		say("%10s %s: %s", o.Status, strings.TrimSpace(o.Name+" "+o.Variant), strings.TrimSuffix(app.Price(o.Offer)+", "+app.Conditions(o.Offer), ", "))
+	}
+	if len(found) > mostListed {
+		say("%10s and more", "")
+	}
+	return err
 }
 
 func byCount(counts map[string]int) string {
@@ -114,6 +138,9 @@ func findings(a app.Attention) (rows []statusRow) {
 	}
 	if a.HeldOffers > 0 {
 		add(problemRow, "offers", "held", "%s held for review: see `starter offers --held`.", count(a.HeldOffers, "offer"))
+	}
+	for _, host := range a.FirstReadings[:min(len(a.FirstReadings), mostListed)] {
+		add(problemRow, host, "first_reading", "If the first readings on %s are right, `starter offers approve --host %[1]s` verifies them together.", host)
 	}
 	if a.StaleOffers > 0 {
 		add(problemRow, "offers", "stale", "%s stale and no longer shown: see `starter offers --held`.", count(a.StaleOffers, "offer"))

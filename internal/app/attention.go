@@ -25,6 +25,8 @@ type Attention struct {
 	// StaleOffers leaves out those on which a person has decided.
 	HeldOffers, StaleOffers int
 	LostOffers              []Loss
+	// FirstReadings are hosts with held offers that one approval can verify together.
+	FirstReadings []string
 	// Importing are the files that are only partly stored.
 	Importing []string
 	// Interfaces are announced by sites, and neither mapped nor dismissed.
@@ -62,8 +64,9 @@ func NeedsAttention(ctx context.Context, s *store.Store, host, crawl string) (a 
 	stored, err := s.Hosts.Attention(ctx, filter)
 	a = Attention{
 		BlockedHosts: stored.BlockedHosts, PausedHosts: stored.PausedHosts, HeldOffers: stored.HeldOffers, StaleOffers: stored.StaleOffers,
-		Importing:  stored.Importing,
-		Interfaces: slices.DeleteFunc(stored.Interfaces, func(found facts.Announced) bool { return found.DealtWith(p) }),
+		FirstReadings: stored.FirstReadings,
+		Importing:     stored.Importing,
+		Interfaces:    slices.DeleteFunc(stored.Interfaces, func(found facts.Announced) bool { return found.DealtWith(p) }),
 	}
 	for _, failed := range stored.FailedHosts {
 		a.FailedHosts = append(a.FailedHosts, FailedHost{failed.Host, explainLastError(failed.Why)})

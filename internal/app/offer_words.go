@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/excerpt"
@@ -93,11 +94,19 @@ func Conditions(o offer.Offer) string {
 // conditionWords are those that Price and Conditions add to what is stored.
 const conditionWords = "amount in doubt from days weeks months years for then regular no minimum term fee incl excl vat"
 
+// Value writes what a field holds.
+func Value(field offer.Field, value string) string {
+	if slices.Contains([]offer.Field{"period", "intro_duration", offer.MinimumTerm}, field) {
+		value = Duration(value)
+	}
+	return cmp.Or(value, "none")
+}
+
 // Changes writes differences, as "price 39.90 → 49.90".
 func Changes(differences []offer.Difference) string {
 	parts := make([]string, len(differences))
 	for i, d := range differences {
-		parts[i] = string(d.Field) + " " + cmp.Or(d.Old, "none") + " → " + cmp.Or(d.New, "none")
+		parts[i] = string(d.Field) + " " + Value(d.Field, d.Old) + " → " + Value(d.Field, d.New)
 	}
 	return strings.Join(parts, ", ")
 }

@@ -1,4 +1,4 @@
-// Package demo serves five fictional sites on loopback, which change over three
+// Package demo serves six fictional sites on loopback, which change over three
 // days, and holds the two profiles that read them.
 package demo
 
@@ -17,6 +17,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/web"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // Days is how many states the sites have.
@@ -29,7 +30,7 @@ const Days = 3
 var files embed.FS
 
 // names are the sites, which the profiles and pages call http://NAME.example.
-var names = []string{"seeland", "gipfelland", "alpfon", "bergnetz", "talmobil"}
+var names = []string{"seeland", "gipfelland", "alpfon", "bergnetz", "talmobil", "seefunk"}
 
 // Example is a profile with its sites.
 type Example string
@@ -84,6 +85,9 @@ func (s *Sites) SetDay(day int) { s.day.Store(int32(day)) }
 
 // Local turns the fictional addresses in text into those of the running sites.
 func (s *Sites) Local(text string) string { return s.origins.Replace(text) }
+
+// TextHost returns the host of the provider that has neither markup nor a rule.
+func (s *Sites) TextHost() string { return weburl.MustParse(s.Local("http://seefunk.example/")).Host() }
 
 // ProfileText returns the TOML of Parks or Prices, for the running sites.
 func (s *Sites) ProfileText(example Example) string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
+	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/reason"
 )
 
@@ -19,6 +20,8 @@ type Attention struct {
 	// UnmatchedRules are the fingerprints of the rules that have run and never matched.
 	UnmatchedRules []string
 	HeldOffers     int
+	// FirstReadings are the first hundred hosts with offers that are held only for a new source.
+	FirstReadings []string
 	// StaleOffers leaves out those on which a person has decided.
 	StaleOffers int
 	LostOffers  []Loss
@@ -85,6 +88,10 @@ func (s Hosts) Attention(ctx context.Context, filter AttentionFilter) (a Attenti
 		t.row(`SELECT count(*) FILTER (WHERE held_reason NOT IN ('', 'rejected') AND `+onSites+`),
 			count(*) FILTER (WHERE shown <> '' AND held_reason <> 'rejected' AND stale_at <= ? AND dismissed_at < stale_at)
 			FROM shown_offers WHERE `+onHosts, with(filter.Sites, t.now())...)(&a.HeldOffers, &a.StaleOffers)
+		if a.HeldOffers > 0 {
+			a.FirstReadings = column[string](t, `SELECT DISTINCT host FROM shown_offers WHERE held_reason <> '' AND held_reason IN (?) AND `+onSites+` AND `+onHosts+
+				` ORDER BY host LIMIT 100`, with([]string{string(offer.FirstReading), string(offer.NewRule)}, filter.Sites)...)
+		}
 		for scan := range t.rows(`SELECT host, withdrawn_why, count(*), min(url) FROM offers o JOIN pages p ON p.key = o.page
 			WHERE o.lost AND `+shown+onHosts+` GROUP BY host, withdrawn_why ORDER BY 1, 2`, with()...) {
 			var loss Loss

@@ -21,6 +21,8 @@ type OfferFilter struct {
 	Verified, Held, Stale, Rejected bool
 	// InProfile leaves out what is held on sites that have left the profile.
 	InProfile bool
+	// Crawl keeps to the pages that a crawl has settled.
+	Crawl string
 	// Following keeps to the offers that are listed after the one with this ID.
 	Following string
 }
@@ -43,6 +45,7 @@ func (s Offers) List(ctx context.Context, filter OfferFilter, yield func(facts.V
 		w.add(filter.Host != "", `host = ?`, filter.Host)
 		w.add(!filter.Since.IsZero(), `(verified_at >= ? OR held_at >= ?)`, filter.Since, filter.Since)
 		w.add(filter.Following != "", `(page, position) > (SELECT page, position FROM offers WHERE id = ?)`, filter.Following)
+		w.add(filter.Crawl != "", `page IN (SELECT page FROM results WHERE crawl = ?)`, filter.Crawl)
 		if filter.InProfile {
 			w.add(true, `(shown <> '' AND stale_at <= ? OR `+onSites+`)`, now, facts.SitesOf(p))
 		}

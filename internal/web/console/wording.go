@@ -37,6 +37,7 @@ var wording = template.FuncMap{
 	"changes":      app.Changes,
 	"why":          app.Why,
 	"noCost":       app.WhyNoCost,
+	"value":        app.Value,
 	"label":        label,
 	"tone":         tone,
 }
