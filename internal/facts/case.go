@@ -20,8 +20,7 @@ type Case struct {
 	MaxJump float64
 }
 
-// rejectedSuffix ends the name of a rejected reading, so that only someone who has
-// seen the rejection can overrule it.
+// rejectedSuffix after a reading's name says that the person has seen its rejection.
 const rejectedSuffix = "-rejected"
 
 func (o Offer) isRejected(settled offer.Offer) bool {
@@ -44,7 +43,8 @@ func (c Case) named(name string) ([]heldReading, error) {
 		return readings, nil
 	}
 	if c.changedUnseen(readings) {
-		return nil, fmt.Errorf("it has changed while it waited: look at it again, then name it as %s", c.choices(readings))
+		prices, names := c.choices(readings)
+		return nil, fmt.Errorf("it has changed while it waited, and is now %s: look at it again, then name it as %s", prices, names)
 	}
 	if c.Offer.HeldReason != rejectedBefore {
 		readings = slices.DeleteFunc(readings, c.isRejected)
@@ -52,17 +52,13 @@ func (c Case) named(name string) ([]heldReading, error) {
 	return readings, nil
 }
 
-// choices says how each reading is named in a review.
-func (c Case) choices(readings []heldReading) string {
-	var names []string
+// choices lists some readings, and in the same order their names for a review.
+func (c Case) choices(readings []heldReading) (prices, names string) {
 	for _, h := range readings {
-		name := h.Fingerprint
-		if c.isRejected(h) {
-			name += rejectedSuffix
-		}
-		names = append(names, fmt.Sprintf("%s@%s for %q", c.Offer.ID, name, Describe(c.settled(h))))
+		prices += fmt.Sprintf(" or %q", Describe(c.settled(h)))
+		names += " or " + c.Offer.ID + "@" + h.Fingerprint
 	}
-	return strings.Join(names, ", or ")
+	return strings.TrimPrefix(prices, " or "), strings.TrimPrefix(names, " or ")
 }
 
 // changedUnseen reports whether another reading was held since the last decision.

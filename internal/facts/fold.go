@@ -208,6 +208,7 @@ func (f *Fold) compare(t twin) {
 func (r Reading) inherit(o *Offer, c claim) {
 	if their, ok := r.precedents[[2]string{c.name, c.traits}]; ok && o.Shown == "" && o.Baseline == "" {
 		o.Baseline, o.Rejected = cmp.Or(their.Shown, their.Baseline), cmp.Or(o.Rejected, their.Rejected)
+		o.Standing = cmp.Or(o.Standing, their.Standing)
 	}
 }
 

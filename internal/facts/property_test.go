@@ -135,7 +135,7 @@ func (w *world) decide() {
 		if views := o.Views(w.now, 7*day); o.Held != "" && !o.Hidden() {
 			review := Review{By: "staff", Approve: w.random.IntN(3) > 0, Reading: views[len(views)-1].Reading}
 			if ruling, err := review.Decide(Case{Offer: o, History: w.history[o.ID], Now: w.now, MaxAge: 7 * day}); err == nil {
-				w.log = append(w.log, fmt.Sprint(o.Describe(), " approved: ", review.Approve))
+				w.log = append(w.log, fmt.Sprint(Describe(ruling.Subject), " approved: ", review.Approve))
 				w.edit(ruling.Edit)
 			}
 		}

@@ -111,9 +111,11 @@ func (h *hearing) approve(readings []heldReading, how offer.Reason) error {
 	if err != nil {
 		return err
 	}
-	if last := c.lastStep(); c.isRejected(chosen) && h.Reading == chosen.Fingerprint {
-		return c.overtaken()
-	} else if c.isRejected(chosen) && last.isDecision() && last.By != h.By {
+	if last := c.lastStep(); c.isRejected(chosen) && last.isDecision() && last.By != h.By {
+		// A retracted reading had no name before its retraction.
+		if h.Reading == chosen.Fingerprint && !o.standing().Retracted {
+			return fmt.Errorf("%w; to overrule that, name it as %s@%s", c.overtaken(), o.ID, chosen.Fingerprint+rejectedSuffix)
+		}
 		h.ruling.Overrules = last.decision()
 	}
 	seen := c.settled(chosen)
@@ -142,7 +144,8 @@ func (h *hearing) choose(readings []heldReading) (heldReading, error) {
 		return len(readings) > 1 && given.Carry(r.Read).Price != r.Read.Price
 	})
 	if len(priced) != 1 {
-		return heldReading{}, fmt.Errorf("its sources disagree, so name the right one: %s", h.choices(readings))
+		prices, names := h.choices(readings)
+		return heldReading{}, fmt.Errorf("its sources give %s, so name the right one, as %s", prices, names)
 	}
 	return priced[0], nil
 }

@@ -38,9 +38,12 @@ type View struct {
 	TotalCostReason offer.NoCost `json:"total_cost_reason,omitempty"`
 }
 
-// Version names the reading for a Review, also if it is the verified one.
+// Version names the reading for a Review as it was seen, also if it is the verified one.
 func (v View) Version() string {
-	if v.Reading != "" {
+	switch {
+	case v.Status == Rejected:
+		return v.Reading + rejectedSuffix
+	case v.Reading != "":
 		return v.Reading
 	}
 	return v.Fingerprint()
@@ -75,7 +78,7 @@ func (o Offer) Views(now time.Time, maxAge time.Duration) (views []View) {
 			view.LastVerifiedPrice, view.Changes = last.Price, offer.Differences(*last, view.Offer)
 		}
 		if o.isRejected(view.Offer) {
-			if view.Status, view.Reason, view.Reading = Rejected, "", view.Reading+rejectedSuffix; s.Retracted {
+			if view.Status, view.Reason = Rejected, ""; s.Retracted {
 				view.Reason = Retracted
 			}
 		}

@@ -100,6 +100,7 @@ func (c *console) review(r *http.Request) (page, error) {
 		return page{redirect: "/offers/" + url.PathEscape(form.Offer) + "?decided=1", cookie: rememberName(r, form.By)}, err
 	}
 	_, cause, _ := strings.Cut(err.Error(), form.Offer+": ")
+	cause, _, _ = strings.Cut(cause, "; to overrule that") // here the form below does
 	form.Unconfirmed = errors.Is(err, facts.ErrUnconfirmed)
 	problem := "Nothing was changed: " + cmp.Or(cause, err.Error()) + "."
 	p, err := c.showOffer(r, form)
