@@ -22,7 +22,7 @@ func priced(p part, fees []part, source Source) Offer {
 		o.MinimumTerm = cmp.Or(p.term(), o.MinimumTerm)
 	}
 	if p.notice != "" {
-		o.Terms = joinTerms(o.Terms, map[string]string{noticePeriod: p.notice})
+		o.Terms = joinTerms(o.Terms, map[string]string{NoticePeriod: p.notice})
 	}
 	o.addSteps(p)
 	fees = slices.DeleteFunc(slices.Clone(fees), func(fee part) bool { return fee.amount == "" && fee.waived })

@@ -15,7 +15,8 @@ const MinimumTerm = "minimum_term"
 
 // The names of terms that the reader makes itself.
 const (
-	noticePeriod = "notice_period"
+	// NoticePeriod is the term that says how early to cancel.
+	NoticePeriod = "notice_period"
 	eligibility  = "eligible"
 )
 
@@ -113,7 +114,7 @@ func (o *Offer) readTerms(offer object, eligible condition) {
 			if d := ParseDuration(written); d != "" {
 				o.MinimumTerm = d
 				if notice := readTermLine(written).notice; notice != "" {
-					o.Terms = joinTerms(o.Terms, map[string]string{noticePeriod: notice})
+					o.Terms = joinTerms(o.Terms, map[string]string{NoticePeriod: notice})
 				}
 				continue
 			}

@@ -39,10 +39,10 @@ func Read(text *visible.Page, u weburl.URL, offers []offer.Offer) []offer.Offer 
 	case hasMain:
 		return offers
 	case showsMain && (found.Confidence == plans.None || page.StandsOut()):
-		joined := product.Join(offers, []offer.Offer{main})
+		joined := page.Join(offers, []offer.Offer{main})
 		return slices.Concat(joined[len(offers):], joined[:len(offers)])
 	}
-	return product.Join(offers, withCurrencies(found.Offers, text, u))
+	return page.Join(offers, withCurrencies(found.Offers, text, u))
 }
 
 // withCurrencies settles signs such as $ by the rest of the page.
