@@ -72,31 +72,46 @@ func (c *Capture) blockPage() (what string, ok bool) {
 	if c.raw == nil || c.cut || c.raw.Len() > header.MaxBlockPage {
 		return "", false
 	}
-	stream, err := c.Stream()
-	if err != nil {
-		return "", false
-	}
-	head := c.buffer(&rawBuffers)
-	_, _ = head.ReadFrom(io.LimitReader(stream, header.MaxBlockPage+1)) // a broken body shows when it is read whole
-	return header.BlockPage(head.Bytes())
+	head, _ := c.Bytes(header.MaxBlockPage) // a broken body shows when it is read whole
+	return header.BlockPage(head)
 }
 
-// Bytes returns the decoded body. Past the limit it returns document.ErrTooLarge, with
-// what came before.
-func (c *Capture) Bytes(limit int) ([]byte, error) {
-	stream, err := c.Stream()
-	if err != nil {
-		return nil, err
+// decoding is how far a compressed body has been decoded, so that no part is decoded twice.
+type decoding struct {
+	done *bytes.Buffer
+	rest io.Reader // nil after the end or an error
+	err  error
+}
+
+// upTo returns the body's first bytes, and the error that came among them.
+func (d *decoding) upTo(length int) ([]byte, error) {
+	if missing := length - d.done.Len(); missing > 0 && d.rest != nil {
+		if _, d.err = d.done.ReadFrom(io.LimitReader(d.rest, int64(missing))); d.err != nil || d.done.Len() < length {
+			d.rest = nil
+		}
 	}
-	body := c.raw
-	if _, plain := stream.(*bytes.Reader); !plain {
-		body = c.buffer(&decodedBuffers)
-		_, err = body.ReadFrom(io.LimitReader(stream, int64(limit)+1))
+	return d.done.Bytes()[:min(length, d.done.Len())], d.err
+}
+
+// Bytes returns the decoded body, which must not be changed. Past the limit it returns
+// document.ErrTooLarge, with what came before.
+func (c *Capture) Bytes(limit int) (body []byte, err error) {
+	if c.decoding == nil {
+		stream, err := c.Stream()
+		if err != nil {
+			return nil, err
+		}
+		if _, plain := stream.(*bytes.Reader); !plain {
+			c.decoding = &decoding{done: c.buffer(&decodedBuffers), rest: stream}
+		}
 	}
-	if body.Len() > limit || c.cut {
+	if body = c.raw.Bytes(); c.decoding != nil {
+		body, err = c.decoding.upTo(limit + 1)
+	}
+	if len(body) > limit || c.cut {
 		err = fmt.Errorf("%w of %d KiB", document.ErrTooLarge, limit>>10)
 	}
-	return body.Bytes(), err
+	return body, err
 }
 
 // Cut reports whether the body as sent went on past its limit.

@@ -60,10 +60,11 @@ type Capture struct {
 	// Refresh is where a 200 sends its reader on to, if the caller has found that out.
 	Refresh weburl.URL
 
-	raw     *bytes.Buffer
-	limit   int
-	cut     bool
-	release []func()
+	raw      *bytes.Buffer
+	decoding *decoding
+	limit    int
+	cut      bool
+	release  []func()
 }
 
 // Release returns the body's memory. Nothing from Bytes or Stream may be used after it.
@@ -71,7 +72,7 @@ func (c *Capture) Release() {
 	for _, release := range c.release {
 		release()
 	}
-	c.raw, c.release = nil, nil
+	c.raw, c.decoding, c.release = nil, nil, nil
 }
 
 func (c *Capture) buffer(pool *sync.Pool) *bytes.Buffer {

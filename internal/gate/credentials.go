@@ -64,7 +64,7 @@ func (c credentials) hideInBody(capture *Capture) {
 	}
 	// A body that cannot be decoded fails again when it is read, and nothing of it is kept.
 	if body, err := capture.Bytes(capture.limit); err == nil {
-		capture.raw = bytes.NewBufferString(c.Hide(string(body)))
+		capture.raw, capture.decoding = bytes.NewBufferString(c.Hide(string(body))), nil
 		capture.Header.Del("Content-Encoding")
 		capture.Header.Del("Content-Length")
 	}
