@@ -40,6 +40,9 @@ type Extraction struct {
 	// Alternates are the JSON-LD forms that a page announces of itself.
 	Alternates []weburl.URL
 	Announced  []facts.Announced
+
+	// textLength is how many bytes of text the page shows, or 0 if that was not read.
+	textLength int
 }
 
 // Extract reads a capture by its kind and media type.

@@ -61,7 +61,7 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 			x.Expected = append(x.Expected, rule.Name)
 		}
 	}
-	if err = e.readText(c, body, text, &x.Content); x.Context == "" && len(x.Offers) > 0 {
+	if err = e.readText(c, body, text, x); x.Context == "" && len(x.Offers) > 0 {
 		x.Context = e.context(c, nil, x.Content)
 	}
 	return err

@@ -19,7 +19,8 @@ func (x *Extraction) noteScripts(c Capture) {
 	}
 	// Even a shell has tags for link previews.
 	hasData := len(x.Offers) > 0 || slices.ContainsFunc(x.Records, func(r facts.NewRecord) bool { return r.Syntax != extract.OpenGraph })
-	if x.Err == nil && !hasData && !c.WithoutMarkup {
+	// The length counts the spaces between elements, which IsShell does not.
+	if x.Err == nil && !hasData && !c.WithoutMarkup && x.textLength <= 2*subresource.MaxShellText {
 		body, _ := c.Body.Bytes(MaxPageSize)
 		x.Notes.Shell = (c.Seed || len(body) <= largestShell) && subresource.IsShell(body)
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/galateo-crawler/galateo/internal/extract"
-	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/pageprice"
 	"github.com/galateo-crawler/galateo/internal/product"
@@ -56,23 +55,27 @@ func mayHaveOffers(body []byte) bool { return bytes.Contains(body, []byte(`Offer
 
 // readText checks the offers of a page's markup against its text, and adds those
 // that the text may give. reader is nil if it has not followed the pass over the page.
-func (e *Extractor) readText(c Capture, body []byte, reader *visible.Reader, content *facts.Content) (err error) {
+func (e *Extractor) readText(c Capture, body []byte, reader *visible.Reader, x *Extraction) (err error) {
 	// A fault in reading one odd page must not end the worker, nor leave prices unchecked.
 	defer func() {
 		if recover() != nil {
 			err = errText
 		}
 	}()
-	ruled := len(content.Matched)+len(content.Expected) > 0
-	switch {
-	case !ruled && e.textPages.has(c):
-		content.Offers = pageprice.Read(reader.Page(), c.URL, content.Offers)
-	case !slices.ContainsFunc(content.Offers, product.IsMarkup):
-	case reader != nil:
-		content.Offers = pageprice.Check(reader.Page(), c.URL, content.Offers)
-	default:
-		content.Offers = pageprice.Check(visible.Read(extract.Decode(body, c.Header.Get("Content-Type"))), c.URL, content.Offers)
+	content, read := &x.Content, pageprice.Check
+	if ruled := len(content.Matched)+len(content.Expected) > 0; !ruled && e.textPages.has(c) {
+		read = pageprice.Read
+	} else if !slices.ContainsFunc(content.Offers, product.IsMarkup) {
+		return nil
 	}
+	var text *visible.Page
+	if reader != nil {
+		text = reader.Page()
+	} else {
+		text = visible.Read(extract.Decode(body, c.Header.Get("Content-Type")))
+	}
+	defer text.Release()
+	content.Offers, x.textLength = read(text, c.URL, content.Offers), text.ScriptedLength()
 	for i := range content.Offers {
 		if o := &content.Offers[i]; o.Sources[0].Syntax == extract.Text {
 			o.Provider = cmp.Or(e.site.Provider, o.Provider)

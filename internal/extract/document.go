@@ -48,7 +48,9 @@ func Decode(body []byte, contentType string) []byte {
 			encoding, _, _ = charset.DetermineEncoding(charsetDeclaration(body), "")
 		}
 		body, _ = encoding.NewDecoder().Bytes(body) // decoders replace bad bytes and do not fail
-		body = bytes.ToValidUTF8(body, []byte("\ufffd"))
+		if !utf8.Valid(body) {
+			body = bytes.ToValidUTF8(body, []byte("\ufffd"))
+		}
 	}
 	if bytes.IndexByte(body, 0) >= 0 {
 		body = bytes.ReplaceAll(body, []byte{0}, nil)

@@ -64,7 +64,13 @@ func hasType(item map[string]any, wanted ...string) bool {
 	return false
 }
 
-func localName(iri string) string { return iri[strings.LastIndexAny(iri, "/#:")+1:] }
+func localName(iri string) string {
+	start := len(iri)
+	for start > 0 && iri[start-1] != '/' && iri[start-1] != '#' && iri[start-1] != ':' {
+		start--
+	}
+	return iri[start:]
+}
 
 // eachItem calls visit for the items directly in item, in a fixed order.
 func eachItem(item map[string]any, visit func(property string, nested map[string]any)) {

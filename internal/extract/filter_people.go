@@ -3,7 +3,8 @@ package extract
 import (
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/galateo-crawler/galateo/internal/wordmap"
 )
 
 // personalRoles are the properties that name a person unless the page shows
@@ -27,14 +28,8 @@ var opinionProperties = wordSet("acceptedAnswer comment comments review reviews 
 
 // wordSet matches property names in any letter case and vocabulary.
 func wordSet(words string) func(property string) bool {
-	set := sync.OnceValue(func() map[string]bool {
-		set := map[string]bool{}
-		for word := range strings.FieldsSeq(words) {
-			set[strings.ToLower(word)] = true
-		}
-		return set
-	})
-	return func(property string) bool { return set()[strings.ToLower(localName(property))] }
+	set := wordmap.Set(strings.ToLower(words))
+	return func(property string) bool { return set.GetLower(localName(property)) }
 }
 
 // people knows the @ids of a page's people and organisations.

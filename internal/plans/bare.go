@@ -81,7 +81,7 @@ func (f *finder) isPeriod(i int) bool {
 // isFreeEntry reports that a line's last word is "gratis" or the like, as a
 // plan's price or after a kind of visitor. Most such words are about a feature.
 func (f *finder) isFreeEntry(i int, before, last string) bool {
-	if len(last) < len("free") || !strings.Contains("fFgGkK", last[:1]) || lexicon[strings.ToLower(trim(last))]&free == 0 {
+	if len(last) < len("free") || !strings.Contains("fFgGkK", last[:1]) || lexicon.GetLower(trim(last))&free == 0 {
 		return false
 	}
 	if before == "" && f.is(i, priceClass) && !f.is(i, titled) && f.within(f.node(i), atom.Li) < 0 {

@@ -113,7 +113,7 @@ func (f *finder) subject(h int) string {
 	for w := range wordsOf(text) {
 		// A compound such as "Tageskarten" says more than its ending.
 		word := strings.ToLower(text[w.start:w.end])
-		if _, listed := lexicon[word]; w.is(selling) && !listed && g.naming == 1 && !hasAny(word, "preise", "tarife") {
+		if _, listed := lexicon.Find(word); w.is(selling) && !listed && g.naming == 1 && !hasAny(word, "preise", "tarife") {
 			return text[w.start:w.end]
 		}
 	}

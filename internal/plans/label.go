@@ -41,7 +41,7 @@ func (f *finder) settleLabel(p *price, pricesInLine int) {
 		p.label, p.prose = p.label[at+2:], true
 	}
 	p.prose = p.prose || f.isProse(p, pricesInLine)
-	if article, rest, found := strings.Cut(p.label, " "); found && p.prose && lexicon[strings.ToLower(article)]&filler != 0 {
+	if article, rest, found := strings.Cut(p.label, " "); found && p.prose && lexicon.GetLower(article)&filler != 0 {
 		p.label = rest
 	}
 	if p.label == "" || p.prose && gistOf(p.tail).has(audience) {

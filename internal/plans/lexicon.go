@@ -1,10 +1,12 @@
 package plans
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/offer"
+	"github.com/galateo-crawler/galateo/internal/wordmap"
 )
 
 // sense is a set of things that a word may say about its line's part in a layout.
@@ -130,35 +132,19 @@ var (
 	lexicon = newLexicon()
 )
 
-func newLexicon() map[string]sense {
-	senses := byWord(wordsBySense)
-	add := func(s sense, words []string) {
-		for _, word := range words {
-			senses[word] |= s
-		}
-	}
+func newLexicon() *wordmap.Map[sense] {
+	lists := maps.Clone(wordsBySense)
 	units, adverbs := offer.TimeWords()
-	add(timeUnit, units)
 	// A noun such as "Jahresbeitrag" is a name too.
-	add(adverb, slices.DeleteFunc(adverbs, func(word string) bool { return strings.HasPrefix(word, "jahres") || strings.HasPrefix(word, "monats") }))
-	add(adverb, []string{"annuels", "mensuels", "annuali"})
-	return senses
-}
-
-// byWord inverts lists of words, so that each word leads to the set of those that it is in.
-func byWord[Set ~uint8 | ~uint16 | ~uint64](lists map[Set]string) map[string]Set {
-	sets := map[string]Set{}
-	for set, words := range lists {
-		for word := range strings.FieldsSeq(words) {
-			sets[word] |= set
-		}
-	}
-	return sets
+	adverbs = slices.DeleteFunc(adverbs, func(word string) bool { return strings.HasPrefix(word, "jahres") || strings.HasPrefix(word, "monats") })
+	lists[timeUnit] += " " + strings.Join(units, " ")
+	lists[adverb] += " annuels mensuels annuali " + strings.Join(adverbs, " ")
+	return wordmap.Flags(lists)
 }
 
 // senseOf looks up a word in lower case.
 func senseOf(word []byte) sense {
-	s, known := lexicon[string(word)]
+	s, known := lexicon.Find(string(word))
 	if known || len(word) < 7 {
 		return s
 	}

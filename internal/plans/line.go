@@ -99,7 +99,7 @@ func standsApart(before, next string) bool {
 	if strings.HasSuffix(tail, "+") || strings.HasSuffix(tail, "&") {
 		return false
 	}
-	if first, _, _ := strings.Cut(next[:min(len(next), len("from "))], " "); lexicon[first]&leadIn != 0 {
+	if first, _, _ := strings.Cut(next[:min(len(next), len("from "))], " "); lexicon.Get(first)&leadIn != 0 {
 		return true
 	}
 	c, _ := utf8.DecodeRuneInString(next)

@@ -95,7 +95,7 @@ func sentences(text string) func(func(string) bool) {
 				continue
 			}
 			last := strings.ToLower(text[strings.LastIndexByte(text[:at], ' ')+1 : at])
-			if lexicon[last]&(billing|leadIn) != 0 && last != "mwst" && last != "vat" && last != "tva" && last != "iva" && last != "ttc" || gistOf(last).has(numeral) && len(last) <= 2 {
+			if lexicon.Get(last)&(billing|leadIn) != 0 && last != "mwst" && last != "vat" && last != "tva" && last != "iva" && last != "ttc" || gistOf(last).has(numeral) && len(last) <= 2 {
 				continue
 			}
 			if !yield(text[start : at+1]) {

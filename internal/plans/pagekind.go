@@ -25,7 +25,7 @@ func (f *finder) isArticle() bool {
 	last := len(folders) - 1
 	for k, folder := range folders {
 		dated := len(folder) == 4 && strings.HasPrefix(folder, "20") && k+1 < last && len(folders[k+1]) == 2 && isDigit(folders[k+1][0])
-		if (dated || lexicon[folder]&article != 0 && k < last) && gistOf(folders[last]).specific > 0 || lexicon[folder]&unsold != 0 && !announcesPrices(gistOf(folders[last])) {
+		if (dated || lexicon.Get(folder)&article != 0 && k < last) && gistOf(folders[last]).specific > 0 || lexicon.Get(folder)&unsold != 0 && !announcesPrices(gistOf(folders[last])) {
 			return true
 		}
 	}

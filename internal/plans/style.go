@@ -1,11 +1,10 @@
 package plans
 
 import (
-	"strings"
-
 	"golang.org/x/net/html/atom"
 
 	"github.com/galateo-crawler/galateo/internal/visible"
+	"github.com/galateo-crawler/galateo/internal/wordmap"
 )
 
 // style is what the elements around a line make of it.
@@ -73,8 +72,8 @@ func styleOfNames(names string) (s style) {
 	if len(names) <= 1 {
 		return 0
 	}
-	for name := range strings.FieldsSeq(names) {
-		s |= styleNames[name]
+	for name := range visible.Words(names) {
+		s |= styleNames.Get(name)
 	}
 	if s&described != 0 {
 		s &^= titled
@@ -82,7 +81,7 @@ func styleOfNames(names string) (s style) {
 	return s
 }
 
-var styleNames = byWord(map[style]string{
+var styleNames = wordmap.Flags(map[style]string{
 	titled:     "title titel titre titolo name nom nome heading headline",
 	bold:       "bold semibold extrabold label header head",
 	described:  "subtitle sub subheading subline desc description tagline note eyebrow kicker overline",

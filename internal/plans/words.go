@@ -64,7 +64,7 @@ func opensPeriod(rest string) bool { return strings.HasPrefix(strings.TrimPrefix
 
 func opensUnit(rest string) bool {
 	next, _, _ := strings.Cut(strings.TrimPrefix(rest, " "), " ")
-	return lexicon[strings.ToLower(next)]&(timeUnit|billing) != 0 && !strings.EqualFold(next, "plus")
+	return lexicon.GetLower(next)&(timeUnit|billing) != 0 && !strings.EqualFold(next, "plus")
 }
 
 func startsUpper(text string) bool {

@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/galateo-crawler/galateo/internal/visible"
+	"github.com/galateo-crawler/galateo/internal/wordmap"
 )
 
 // zone is what the elements around a node say of all that is in them.
@@ -24,8 +27,8 @@ func (f *finder) zone(n int) zone {
 	p, node := f.page, &f.page.Nodes[n]
 	z := f.zone(node.Parent) | zoned
 	own := zone(0)
-	for name := range strings.FieldsSeq(p.Names(n)) {
-		own |= zoneNames[name]
+	for name := range visible.Words(p.Names(n)) {
+		own |= zoneNames.Get(name)
 	}
 	switch node.Tag {
 	case atom.Nav, atom.Pre, atom.Code:
@@ -43,7 +46,7 @@ func (f *finder) zone(n int) zone {
 	return z | own
 }
 
-var zoneNames = byWord(map[zone]string{
+var zoneNames = wordmap.Flags(map[zone]string{
 	aside:     "minicart basket warenkorb panier carrello cookie cookies testimonial testimonials reviews comment comments breadcrumb megamenu submenu navbar related upsell upsells crosssell",
 	pricing:   "pricing plan plans pricetable pricelist tarif tarifs tarife tariff tariffe tarifas preise preisliste prezzi abo abos package packages tier tiers membership tickets formule formules subscription",
 	shelf:     "product products produkt produit prodotto",

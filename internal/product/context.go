@@ -143,7 +143,7 @@ func senseOf(text string, count int) (s sense) {
 		words = words[:min(len(words), count)]
 	}
 	for _, word := range words {
-		s |= textSenses[strings.ToLower(word)]
+		s |= textSenses.GetLower(word)
 	}
 	return s
 }

@@ -42,17 +42,15 @@ func (l *layout) facts(n int) *nodeFacts {
 	names, tag := l.Names(n), l.Nodes[n].Tag
 	facts.known, facts.path = true, uint32(tag)
 	before := ""
-	for word := range strings.SplitSeq(strings.TrimSpace(names), " ") {
-		s := nameSenses[word]
+	for word := range visible.Words(names) {
+		s := nameSenses.Get(word)
 		switch before {
 		case "col", "hidden", "visible", "d", "no", "has", "with", "without": // "col-lg-6", "has-reviews"
 			s = 0
 		}
 		before = word
-		for i := 0; len(word) > 3 && s&price == 0 && i < len(priceStems); i++ {
-			if strings.Contains(word, priceStems[i]) {
-				s |= price
-			}
+		if hasPriceStem(word) {
+			s |= price
 		}
 		facts.own |= s
 	}

@@ -164,8 +164,8 @@ func (p *Page) checkZero(e *entry) {
 func saysFree(text string) bool {
 	for line := range strings.SplitSeq(strings.ToLower(text), "\n") {
 		words := strings.FieldsFunc(line, isNoLetter)
-		isFree := slices.ContainsFunc(words, func(word string) bool { return freeSenses[word] == price })
-		isOther := slices.ContainsFunc(words, func(word string) bool { return freeSenses[word] == extra || textSenses[word]&sideCost != 0 })
+		isFree := slices.ContainsFunc(words, func(word string) bool { return freeSenses.Get(word) == price })
+		isOther := slices.ContainsFunc(words, func(word string) bool { return freeSenses.Get(word) == extra || textSenses.Get(word)&sideCost != 0 })
 		if isFree && !isOther && len(words) <= 4 && !strings.Contains(line, "-free") {
 			return true
 		}

@@ -36,8 +36,8 @@ func (l *layout) describeNone() []Feature {
 func (l *layout) countShopWords() int {
 	const reach = 1200
 	start, found := l.Nodes[l.title].Start, sense(0)
-	for word := range strings.FieldsFuncSeq(strings.ToLower(l.Text[start:min(len(l.Text), start+reach)]), isNoLetter) {
-		found |= shopSenses[word]
+	for word := range strings.FieldsFuncSeq(l.Text[start:min(len(l.Text), start+reach)], isNoLetter) {
+		found |= shopSenses.GetLower(word)
 	}
 	return bits.OnesCount32(uint32(found))
 }

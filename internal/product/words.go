@@ -1,6 +1,11 @@
 package product
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/wordmap"
+)
 
 // sense is a set of things that words say about an amount.
 type sense uint32
@@ -38,7 +43,7 @@ var senseNames = strings.Fields(`price current regular former saving delivery th
 	large small item related tile basket frame overlay opinion choice prose naming purchase`)
 
 // nameSenses gives the sense of the words in classes and IDs.
-var nameSenses = senses(map[sense]string{
+var nameSenses = wordmap.Flags(map[sense]string{
 	price:      "prc amount money cost pricing",
 	current:    "current now final sale special our actual selling sales new offer reduced discounted deal your active promo ourprice saleprice dealprice finalprice",
 	regular:    "regular reg normal standard base retail",
@@ -64,12 +69,22 @@ var nameSenses = senses(map[sense]string{
 	naming:  "title name heading",
 })
 
-// priceStems are found within longer words too, as in "pricebox".
+// hasPriceStem finds a word for price within a longer one too, as in "pricebox".
+func hasPriceStem(word string) bool {
+	for at := 0; at+3 < len(word); at++ {
+		if word[at] == 'p' && word[at+1] == 'r' && slices.ContainsFunc(priceStems, func(stem string) bool { return strings.HasPrefix(word[at:], stem) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// priceStems all begin with "pr".
 var priceStems = []string{"price", "preis", "prix", "prezz", "precio", "prijs"}
 
 // textSenses gives the sense of the words that a page shows, in English, German,
 // French and Italian, and the most common ones in Spanish and Dutch.
-var textSenses = senses(map[sense]string{
+var textSenses = wordmap.Flags(map[sense]string{
 	price:   "price preis prix prezzo precio prijs",
 	current: "now sale our your only current today jetzt nur aktueller angebotspreis aktionspreis sonderpreis maintenant actuel ora solo attuale scontato ahora nu",
 	regular: "regular reg normal normale regulärer normalpreis habituel",
@@ -89,7 +104,7 @@ var textSenses = senses(map[sense]string{
 })
 
 // shopSenses are the words that a page sets beside goods, and seldom beside a plan or in an article.
-var shopSenses = senses(map[sense]string{
+var shopSenses = wordmap.Flags(map[sense]string{
 	item:     "sku ean isbn mpn artikelnummer art réf référence codice item model brand marke marque marca",
 	choice:   "color colour size farbe größe grösse couleur taille colore taglia",
 	purchase: "quantity qty menge anzahl quantité quantità wishlist merkzettel wunschliste",
@@ -99,7 +114,7 @@ var shopSenses = senses(map[sense]string{
 })
 
 // freeSenses has the words for free, and what is often free beside a product that is not.
-var freeSenses = senses(map[sense]string{
+var freeSenses = wordmap.Flags(map[sense]string{
 	price: "free gratis kostenlos kostenloser kostenlose kostenfrei frei gratuit gratuite gratuito gratuita libre libero",
 	extra: "return returns trial try sample samples pickup collect call hotline gluten sugar size retoure rückversand rückgabe testen beratung retour retours essai reso resi prova",
 })
@@ -111,14 +126,4 @@ var buyPhrases = []string{
 	"au panier", "acheter", "achète", "épuisé", "al carrello", "nel carrello", "acquista", "compra", "esaurito",
 	"a la cesta", "al carrito", "in winkel", "sepete ekle", "do koszyka", "cómpralo", "ao carrinho", "do košík", "in cos", "în coș", "kosárba", "varukorg",
 	"i kurv", "ostoskoriin", "ostukorvi", "в корзину", "купить", "купити", "購買", "购买", "カートに",
-}
-
-func senses(wordsBySense map[sense]string) map[string]sense {
-	table := map[string]sense{}
-	for s, words := range wordsBySense {
-		for word := range strings.FieldsSeq(words) {
-			table[word] |= s
-		}
-	}
-	return table
 }

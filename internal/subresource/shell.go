@@ -8,11 +8,11 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// Bytes of text that a page may show and still count as empty: any page, as with
-// "Loading…", and one with an empty mount point between its menu and its footer.
 const (
-	bareText  = 80
-	frameText = 1500
+	// bareText is how many bytes of text any page may show and still count as empty, as with "Loading…".
+	bareText = 80
+	// MaxShellText is the same for a page with an empty mount point between its menu and its footer.
+	MaxShellText = 1500
 )
 
 // mountPoints are the IDs and names of the elements that applications are drawn into.
@@ -24,7 +24,7 @@ func IsShell(page []byte) bool {
 	var text int
 	var scripted, mount, justOpened, unseen bool
 	tokens := html.NewTokenizer(bytes.NewReader(page))
-	for text <= frameText {
+	for text <= MaxShellText {
 		switch tokens.Next() {
 		case html.ErrorToken:
 			return scripted && (mount || text <= bareText)

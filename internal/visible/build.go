@@ -164,7 +164,7 @@ func (r *Reader) Page() *Page {
 	r.joinCents()
 	p := new(Page)
 	*p = r.page
-	p.Text, p.Nodes = string(r.text), append([]Node(nil), r.page.Nodes...)
+	p.Text, p.reader = string(r.text), r
 	p.Nodes[0].Next, p.Nodes[0].End = len(p.Nodes), len(p.Text)
 	// A node without text may have moved past the end of its parent's.
 	for n := 1; n < len(p.Nodes); n++ {
@@ -172,11 +172,17 @@ func (r *Reader) Page() *Page {
 		end := p.Nodes[node.Parent].End
 		node.Start, node.End = min(node.Start, end), min(node.End, end)
 	}
-	r.page = Page{Nodes: r.page.Nodes}
+	p.findAmounts()
+	return p
+}
+
+// Release lets a later page use this one's memory. Only the strings that it gave
+// may be used afterwards. A page that is never released is collected as usual.
+func (p *Page) Release() {
 	const mostPooled = 1 << 20
+	r := p.reader
+	r.page, *p = Page{Nodes: p.Nodes}, Page{}
 	if cap(r.text) <= mostPooled && cap(r.page.Nodes) <= mostPooled/32 {
 		readers.Put(r)
 	}
-	p.findAmounts()
-	return p
 }

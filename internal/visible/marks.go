@@ -2,11 +2,13 @@ package visible
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
 	"github.com/galateo-crawler/galateo/internal/extract/skim"
+	"github.com/galateo-crawler/galateo/internal/wordmap"
 )
 
 // Marks say how a node is shown. A node has those of the nodes around it too.
@@ -25,11 +27,30 @@ const (
 )
 
 // Marks returns how a node is shown.
-func (p *Page) Marks(n int) Marks { return p.describe(n).marks }
+func (p *Page) Marks(n int) Marks {
+	if !p.Nodes[n].marked {
+		p.mark(n)
+	}
+	return p.Nodes[n].marks
+}
 
 // Names returns the words of a node's class, id, itemprop and test ID in lower
 // case, each between spaces: " product price old " for "productPrice--old".
 func (p *Page) Names(n int) string { return p.describe(n).names }
+
+// Words yields the words of what Names returns.
+func Words(names string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start, at := 1, 1; at < len(names); at++ {
+			if names[at] == ' ' {
+				if !yield(names[start:at]) {
+					return
+				}
+				start = at + 1
+			}
+		}
+	}
+}
 
 // maxNames is how many bytes of an attribute are read for names.
 const maxNames = 400
@@ -61,6 +82,13 @@ func (p *Page) describe(n int) *Node {
 		}
 	}
 	node.names = string(names)
+	return node
+}
+
+// mark adds the marks that a node has by its tag, its text and the nodes around it.
+func (p *Page) mark(n int) {
+	node := p.describe(n)
+	node.marked = true
 	switch node.Tag {
 	case atom.Del, atom.S, atom.Strike:
 		node.marks |= Struck
@@ -77,7 +105,6 @@ func (p *Page) describe(n int) *Node {
 	if n > 0 {
 		node.marks |= p.Marks(node.Parent)
 	}
-	return node
 }
 
 // maxFormerPrice is the most text that an element for a former price holds.
@@ -112,21 +139,21 @@ func appendWords(names, value []byte) []byte {
 }
 
 var (
-	struckNames = set(`strike striked strikethrough strikeout struck linethrough through crossed crossedout barre barrato durchgestrichen
+	struckNames = wordmap.Set(`strike striked strikethrough strikeout struck linethrough through crossed crossedout barre barrato durchgestrichen
 		streichpreis stattpreis statt oldprice priceold wasprice listprice rrp msrp uvp`)
-	formerNames = set("old was former previous prev before original compare compared list ancien vecchio alter")
-	denialNames = set("no not without has with")
+	formerNames = wordmap.Set("old was former previous prev before original compare compared list ancien vecchio alter")
+	denialNames = wordmap.Set("no not without has with")
 )
 
 func namesFormerPrice(names string) bool {
 	former, before := false, ""
-	for word := range strings.FieldsSeq(names) {
-		if !denialNames[before] {
-			if struckNames[word] {
+	for word := range Words(names) {
+		if !denialNames.Get(before) {
+			if struckNames.Get(word) {
 				return true
 			}
 			// "price-list" and "product-list-price" are no list prices.
-			former = former || formerNames[word] && (word != "list" || strings.Contains(names, " list price ") && (before == "" || before == "price"))
+			former = former || formerNames.Get(word) && (word != "list" || strings.Contains(names, " list price ") && (before == "" || before == "price"))
 		}
 		before = word
 	}

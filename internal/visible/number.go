@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/galateo-crawler/galateo/internal/offer"
+	"github.com/galateo-crawler/galateo/internal/wordmap"
 )
 
 // readNumber reads the number whose first digit is at start.
@@ -146,7 +147,7 @@ func signAfter(text string, start int) (sign, bool) {
 const lookalikes = " ALL TOP CUP PEN MAD GEL BOB SOS MOP AMD BAM DOP PHP SSP CVE SDG STD LED MXV XXX XTS XAU XAG MTL DDR LTL ATS ESP ITL SIT ft FT FR fr RS rs try "
 
 // otherSigns are written on pages, though hardly in markup.
-var otherSigns = map[string]string{"TL": "TRY", "円": "JPY", "元": "", "원": "KRW", "тг": "KZT", "р": "", "Dhs": "", "RM": "MYR"}
+var otherSigns = wordmap.New(map[string]string{"TL": "TRY", "円": "JPY", "元": "", "원": "KRW", "тг": "KZT", "р": "", "Dhs": "", "RM": "MYR"})
 
 func signOf(text string, start, wordEnd, end int) (sign, bool) {
 	word := text[start:wordEnd]
@@ -155,7 +156,7 @@ func signOf(text string, start, wordEnd, end int) (sign, bool) {
 	}
 	code, ok := offer.CurrencySign(word)
 	if !ok {
-		code, ok = otherSigns[word]
+		code, ok = otherSigns.Find(word)
 	}
 	if !ok || strings.Contains(lookalikes, " "+word+" ") && (word != "fr" || !strings.HasPrefix(text[wordEnd:], ".")) {
 		return sign{}, false
@@ -173,15 +174,7 @@ func isMeasure(text string, start, end int) bool {
 	if length < 0 {
 		length = min(len(rest), maxSign)
 	}
-	return units[strings.ToLower(rest[:length])] || strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "″")
+	return units.GetLower(rest[:length]) || strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "″")
 }
 
-var units = set("mm cm m km g kg mg l ml cl oz lb lbs in inch inches zoll ft x h uhr am pm v w kw kwh ghz mhz gb mb tb mbit gbit out stars sterne")
-
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
-}
+var units = wordmap.Set("mm cm m km g kg mg l ml cl oz lb lbs in inch inches zoll ft x h uhr am pm v w kw kwh ghz mhz gb mb tb mbit gbit out stars sterne")

@@ -31,6 +31,7 @@ type Page struct {
 	Title     string
 	Lang      string // of the <html> element, in lower case
 
+	reader      *Reader
 	html        []byte
 	styles      []skim.Span
 	struckClass map[string]bool // by the page's own <style> elements
@@ -47,7 +48,8 @@ type Node struct {
 	source skim.Span
 	names  string
 	marks  Marks
-	known  bool // names and marks have been read
+	known  bool // names and the marks of its attributes have been read
+	marked bool // marks is complete
 }
 
 // Footnote is a raised mark, such as "1" or "*", that stood at an offset of Page.Text.
@@ -58,6 +60,17 @@ type Footnote struct {
 
 // TextOf returns all text of a node, shown or not.
 func (p *Page) TextOf(n int) string { return p.Text[p.Nodes[n].Start:p.Nodes[n].End] }
+
+// ScriptedLength returns how many bytes of Text stand outside <noscript>.
+func (p *Page) ScriptedLength() int {
+	length := len(p.Text)
+	for n := 0; n < len(p.Nodes); n++ {
+		if node := &p.Nodes[n]; node.Tag == atom.Noscript {
+			length, n = length-(node.End-node.Start), node.Next-1
+		}
+	}
+	return length
+}
 
 // Contains reports whether inner is outer or one of its descendants.
 func (p *Page) Contains(outer, inner int) bool { return outer <= inner && inner < p.Nodes[outer].Next }

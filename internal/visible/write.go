@@ -67,6 +67,33 @@ var isPlain = func() (plain [256]bool) {
 	return plain
 }()
 
+// untidiness is 1 for a space and 2 for any other byte that clean must look at, so
+// that two neighbours in tidy text add up to less than 2.
+var untidiness = func() (table [256]uint8) {
+	for c, plain := range isPlain {
+		if !plain || c == '&' {
+			table[c] = 2
+		}
+	}
+	table[' '] = 1
+	return table
+}()
+
+// tidyWords cuts the white space off a run's end, and reports whether the rest is clean already.
+func tidyWords(raw []byte) (words []byte, ok bool) {
+	for len(raw) > 0 && isSpace[raw[len(raw)-1]] {
+		raw = raw[:len(raw)-1]
+	}
+	before := uint8(0)
+	for _, c := range raw {
+		if before+untidiness[c] >= 2 {
+			return nil, false
+		}
+		before = untidiness[c]
+	}
+	return raw, true
+}
+
 // twiceEncodedEuro mends a € that a site's own software took for Latin-1.
 var twiceEncodedEuro = strings.NewReplacer("â\u0082¬", "€", "â‚¬", "€")
 
@@ -80,6 +107,12 @@ func (w *writer) clean(raw []byte) []byte {
 	if raw = raw[start:]; len(raw) == 0 { // most runs only indent the source
 		w.gap = max(w.gap, spaceGap)
 		return nil
+	}
+	if words, ok := tidyWords(raw); ok {
+		if w.spaced = len(words) < len(raw); spaced {
+			w.gap = max(w.gap, spaceGap)
+		}
+		return words
 	}
 	if bytes.IndexByte(raw, '&') >= 0 {
 		raw = []byte(html.UnescapeString(string(raw)))

@@ -1,6 +1,7 @@
 package skim
 
 import (
+	"bytes"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -80,6 +81,9 @@ func (t *Tag) Attr(key string) (value string, ok bool) {
 
 // withLineFeeds ends lines as an HTML parser does.
 func withLineFeeds(text []byte) string {
+	if bytes.IndexByte(text, '\r') < 0 {
+		return string(text)
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
 }
 

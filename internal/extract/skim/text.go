@@ -17,8 +17,10 @@ func nextMarkup(page []byte, from int) int {
 		// Most tags follow another at once.
 		if from < len(page) && page[from] == '<' {
 			from++
+		} else if length := bytes.IndexByte(page[from:], '<'); length >= 0 {
+			from += length + 1
 		} else {
-			from += lengthThrough(page[from:], "<")
+			return len(page)
 		}
 		if from == len(page) {
 			return from

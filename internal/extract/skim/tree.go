@@ -3,6 +3,7 @@ package skim
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -124,8 +125,10 @@ func (r *tree) push(t *Tag, foreign, marked, needed bool) {
 		return
 	}
 	r.showElement(t)
-	parent := r.current()
-	e := element{kind: t.kind, name: t.name, source: t.source, foreign: foreign, marked: marked, formatters: parent.formatters}
+	// It is filled in where it will stand, since copying it costs as much as all the rest.
+	r.open = slices.Grow(r.open, 1)
+	parent, e := r.current(), &r.open[:len(r.open)+1][len(r.open)]
+	e.kind, e.name, e.source, e.foreign, e.marked, e.formatters = t.kind, t.name, t.source, foreign, marked, parent.formatters
 	if foreign {
 		e.kind = kind{}
 		if t.is(integration) {
@@ -137,8 +140,11 @@ func (r *tree) push(t *Tag, foreign, marked, needed bool) {
 	}
 	e.id, _ = t.quoted("id")
 	e.textValue = marked && r.hasTextValue(t)
-	_, hasID := t.quoted("itemid")
-	bare := t.roles&itemScope != 0 && (hasID || t.roles&itemProp != 0)
+	bare := false
+	if t.roles&itemScope != 0 {
+		_, hasID := t.quoted("itemid")
+		bare = hasID || t.roles&itemProp != 0
+	}
 	e.inBare = parent.inBare || bare
 	// The parser may move the properties out of a table or a misnested link.
 	e.inText = parent.inText || e.textValue || bare && (e.is(formatting|tablePart) || e.atom == atom.Table)
@@ -148,7 +154,7 @@ func (r *tree) push(t *Tag, foreign, marked, needed bool) {
 		r.writeStart(t, marked)
 		r.written++
 	}
-	r.open = append(r.open, e)
+	r.open = r.open[:len(r.open)+1]
 }
 
 // truncate closes open[depth:] and reports whether any of them was written.
