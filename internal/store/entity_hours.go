@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/hours"
@@ -26,11 +27,11 @@ type Hours struct {
 	Source   FactSource `json:"source"`
 }
 
-// timetable is an entity's rules, with the source of each. That of a withdrawn one is empty.
+// timetable is an entity's rules, and the record for each Source of them.
 type timetable struct {
 	name    string
 	rules   hours.Schedule
-	sources []FactSource
+	records []string
 }
 
 const visibleName = `coalesce((SELECT e.name FROM shown_records r WHERE r.id = e.name_record), '')`
@@ -46,7 +47,7 @@ func (s Entities) Hours(ctx context.Context, filter EntityFilter, first time.Tim
 		if first.IsZero() {
 			from, until = t.now().AddDate(0, 0, -1), t.now().AddDate(0, 0, days+1)
 		}
-		timetables := timetables(t, ids, from, until)
+		timetables, sources := timetables(t, ids, from, until)
 		for _, id := range ids {
 			table, begin := timetables[id], first
 			if first.IsZero() {
@@ -58,7 +59,11 @@ func (s Entities) Hours(ctx context.Context, filter EntityFilter, first time.Tim
 				if !known {
 					continue
 				}
-				line := Hours{Entity: id, Name: table.name, Date: day.Format(time.DateOnly), TimeZone: rule.Zone, Source: table.sources[rule.Source]}
+				source, shown := sources[table.records[rule.Source]]
+				if !shown {
+					continue
+				}
+				line := Hours{Entity: id, Name: table.name, Date: day.Format(time.DateOnly), TimeZone: rule.Zone, Source: source}
 				for _, span := range rule.Spans {
 					line.Open, line.Opens, line.Closes = true, span.Opens.String(), span.Closes.String()
 					t.fail(yield(line))
@@ -71,30 +76,41 @@ func (s Entities) Hours(ctx context.Context, filter EntityFilter, first time.Tim
 	})
 }
 
-// timetables loads the rules that may cover a day between two.
-func timetables(t *tx, ids []string, from, until time.Time) map[string]timetable {
+// timetables loads the rules that may cover a day between two, and the sources of
+// those of their records that are not withdrawn.
+func timetables(t *tx, ids []string, from, until time.Time) (map[string]timetable, map[string]FactSource) {
 	tables, lastRank := make(map[string]timetable, len(ids)), 0
-	for scan := range t.rows(`SELECT e.id, `+visibleName+`, h.rank, h.opens, h.closes, h.first_day, h.last_day, h.weekdays, NOT h.known OR r.id IS NULL, h.zone,
-		coalesce(r.url, ''), coalesce(r.credit, ''), r.confirmed_at
-		FROM entities e JOIN hours_rules h ON h.entity = e.id LEFT JOIN shown_records r ON r.id = h.record
-		WHERE e.id IN (?) AND (length(h.first_day) = 5 OR h.first_day <= ? AND (h.last_day = '' OR h.last_day >= ?))
-		ORDER BY e.id, h.rank, h.opens`, ids, until.Format(time.DateOnly), from.Format(time.DateOnly)) {
-		var id, name, opens, closes string
+	var records []string
+	for scan := range t.rows(`SELECT e.id, `+visibleName+` FROM entities e WHERE e.id IN (?)`, ids) {
+		var id, name string
+		scan(&id, &name)
+		tables[id] = timetable{name: name}
+	}
+	for scan := range t.rows(`SELECT entity, rank, opens, closes, first_day, last_day, weekdays, NOT known, zone, record FROM hours_rules
+		WHERE entity IN (?) AND (length(first_day) = 5 OR first_day <= ? AND (last_day = '' OR last_day >= ?))
+		ORDER BY entity, rank, opens`, ids, until.Format(time.DateOnly), from.Format(time.DateOnly)) {
+		var id, opens, closes, record string
 		var rank, weekdays int
 		var rule hours.Rule
-		var source FactSource
-		scan(&id, &name, &rank, &opens, &closes, &rule.From, &rule.Until, &weekdays, &rule.Unknown, &rule.Zone, &source.URL, &source.Credit, &source.CheckedAt)
+		scan(&id, &rank, &opens, &closes, &rule.From, &rule.Until, &weekdays, &rule.Unknown, &rule.Zone, &record)
 		table := tables[id]
 		if len(table.rules) == 0 || rank != lastRank {
-			rule.Weekdays, rule.Source = hours.Weekdays(weekdays), len(table.sources)
-			table = timetable{name, append(table.rules, rule), append(table.sources, source)}
+			rule.Weekdays, rule.Source = hours.Weekdays(weekdays), len(table.records)
+			table.rules, table.records, records = append(table.rules, rule), append(table.records, record), append(records, record)
 		}
 		if last := &table.rules[len(table.rules)-1]; opens != "" {
 			last.Spans = append(last.Spans, hours.ParseSpan(opens, closes))
 		}
 		tables[id], lastRank = table, rank
 	}
-	return tables
+	sources := map[string]FactSource{}
+	for scan := range t.rows(`SELECT id, url, credit, confirmed_at FROM shown_records WHERE id IN (?)`, slices.Compact(records)) {
+		var id string
+		var source FactSource
+		scan(&id, &source.URL, &source.Credit, &source.CheckedAt)
+		sources[id] = source
+	}
+	return tables, sources
 }
 
 // UnreadHours are hours that could not be read, or not all of them, as a site wrote them.

@@ -17,6 +17,11 @@ func (s *Store) LogThen(ctx context.Context, d Decision, statement string) error
 	}})
 }
 
+// Query runs a query, so that Plans has it.
+func (s *Store) Query(ctx context.Context, query string) error {
+	return s.read(ctx, func(t *tx) { t.later(func(scanner) {}, query) })
+}
+
 // Plans returns SQLite's plan for each statement that the store has run.
 func (s *Store) Plans() (map[string][]string, error) {
 	db, plans := s.db.(*sqlite), map[string][]string{}

@@ -155,6 +155,7 @@ BEGIN
   FROM generate_series(-366, 731) n;
 END $$;
 {{end}}
+-- CROSS JOIN keeps SQLite from starting at the records.
 CREATE VIEW opening_hours AS
 {{- if .Postgres}}
 WITH days AS (SELECT * FROM opening_days())
@@ -166,6 +167,6 @@ days AS (SELECT day AS date, day, 1 << strftime('%w', day) AS weekday FROM calen
 SELECT h.entity, (SELECT e.name FROM entities e JOIN current_records n ON n.id = e.name_record WHERE e.id = h.entity) AS name,
   d.date, h.opens <> '' AS open, nullif(h.opens, '') AS opens, nullif(h.closes, '') AS closes,
   nullif(h.zone, '') AS time_zone, r.url AS source, r.checked_at
-FROM days d CROSS JOIN hours_rules h JOIN current_records r ON r.id = h.record
-WHERE h.known AND {{template "covers" "h"}}
+FROM days d CROSS JOIN hours_rules h CROSS JOIN current_records r
+WHERE r.id = h.record AND h.known AND {{template "covers" "h"}}
   AND NOT EXISTS (SELECT 1 FROM hours_rules b WHERE b.entity = h.entity AND b.rank < h.rank AND {{template "covers" "b"}});
