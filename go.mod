@@ -41,6 +41,8 @@ require (
 	modernc.org/sqlite v1.54.0
 )
 
+require github.com/google/jsonschema-go v0.4.4
+
 require (
 	cel.dev/expr v0.25.2 // indirect
 	cloud.google.com/go v0.123.0 // indirect

@@ -162,17 +162,8 @@ type pastTime struct{ time time.Time }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *pastTime) UnmarshalText(text []byte) (err error) {
-	var ago profile.Duration
-	if ago.UnmarshalText(text) == nil {
-		p.time = time.Now().Add(-ago.Std())
-		return nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime} {
-		if p.time, err = time.Parse(layout, string(text)); err == nil {
-			return nil
-		}
-	}
-	return fmt.Errorf("%q is not a time: write it like 2027-01-31, 2027-01-31T08:00:00Z, 24h or 7d", text)
+	p.time, err = app.ParsePast(string(text))
+	return err
 }
 
 // filterFlags are shared by the commands that print results.

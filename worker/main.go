@@ -1,5 +1,5 @@
 // Command worker runs Galateo's workflows and activities until it is stopped,
-// and serves the bot's public pages and the staff console.
+// and serves the bot's public pages, the staff console and the API.
 package main
 
 import (
@@ -33,6 +33,7 @@ type flags struct {
 	Profile   string           `env:"GALATEO_PROFILE" placeholder:"FILE" help:"Put this profile in force at the start."`
 	Listen    string           `env:"GALATEO_LISTEN" placeholder:"ADDR" help:"Serve the public pages: /bot and the key directory."`
 	Console   string           `env:"GALATEO_CONSOLE" placeholder:"ADDR" help:"Serve the staff console, /healthz, /readyz and /metrics. Without a host, on loopback."`
+	API       string           `name:"api" env:"GALATEO_API" placeholder:"ADDR" help:"Serve the read-only API, to those who have GALATEO_API_TOKEN. Without a host, on loopback."`
 	Slots     int              `env:"GALATEO_SLOTS" default:"${slots}" help:"How many hosts to read at once; the rest take turns."`
 	Grace     time.Duration    `default:"20s" help:"How long requests in flight get to finish at shutdown."`
 	LogLevel  slog.Level       `env:"GALATEO_LOG_LEVEL" default:"info" placeholder:"LEVEL" help:"debug, info, warn or error."`

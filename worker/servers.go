@@ -19,11 +19,12 @@ import (
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/web"
+	"github.com/galateo-crawler/galateo/internal/web/api"
 	"github.com/galateo-crawler/galateo/internal/web/console"
 	"github.com/galateo-crawler/galateo/internal/web/public"
 )
 
-// servers are the worker's two HTTP ports.
+// servers are the worker's HTTP ports.
 type servers struct {
 	running []*http.Server
 	metrics *metrics
@@ -53,7 +54,29 @@ func (f *flags) listen(h home.Home, s *store.Store, logger *slog.Logger) (*serve
 			return nil, fmt.Errorf("--console: %w", err)
 		}
 	}
+	if f.API != "" {
+		if err := all.serveAPI(f.API, s); err != nil {
+			all.close()
+			return nil, fmt.Errorf("--api: %w", err)
+		}
+	}
 	return all, nil
+}
+
+func (s *servers) serveAPI(address string, db *store.Store) error {
+	token := os.Getenv(api.TokenVariable)
+	if token != "" && token == os.Getenv(console.TokenVariable) {
+		return fmt.Errorf("%s must differ from %s, which lets its holder decide and erase", api.TokenVariable, console.TokenVariable)
+	}
+	handler, err := api.Handler(db, token, s.logger)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", web.OrLoopback(address))
+	if err == nil {
+		s.serve("API", listener, handler)
+	}
+	return err
 }
 
 // serveConsole also serves health and metrics, which need no login.

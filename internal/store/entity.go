@@ -72,14 +72,18 @@ func (s Entities) eachChunk(ctx context.Context, filter EntityFilter, also strin
 		if filter.Limit > 0 {
 			paging = filter.paging()
 		}
+		if window := filter.Window; window != nil {
+			w.args[0], w.args[1], paging = window.Place.Key, window.Place.ID, limit(window.Room+1)
+		}
 		for more := true; more && t.err == nil; {
 			var ids []string
 			var name, id string
 			for scan := range t.rows(`SELECT e.search_name, e.id FROM entities e`+w.String()+`ORDER BY e.search_name, e.id`+paging, slices.Clone(w.args)...) {
-				scan(&name, &id)
-				ids = append(ids, id)
+				if scan(&name, &id); filter.Window.take(Place{Key: name, ID: id}) {
+					ids = append(ids, id)
+				}
 			}
-			if w.args[0], w.args[1], more = name, id, filter.Limit == 0 && len(ids) == entityChunk; len(ids) > 0 {
+			if w.args[0], w.args[1], more = name, id, filter.Limit == 0 && filter.Window == nil && len(ids) == entityChunk; len(ids) > 0 {
 				yield(t, ids)
 			}
 		}

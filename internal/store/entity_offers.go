@@ -2,9 +2,11 @@ package store
 
 import (
 	"context"
+	"errors"
 
 	"github.com/galateo-crawler/galateo/internal/entity"
 	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // DistinctOffers is Offers.List with each plan once, however many of its host's pages show it.
@@ -16,7 +18,19 @@ func (s Entities) DistinctOffers(ctx context.Context, filter OfferFilter, yield 
 }
 
 func (s Entities) distinctOffers(ctx context.Context, filter OfferFilter, yield func(o facts.View, entity string) error) error {
+	// Whether a plan is new depends on all that its host has shown before.
+	window, after := filter.Window, Place{Position: -1}
+	if filter.Window = nil; window != nil {
+		err := s.read(ctx, func(t *tx) { after = window.resume(t) })
+		if err != nil {
+			return err
+		}
+		if page, err := weburl.Parse(after.Key); err == nil {
+			filter.fromHost = page.Host()
+		}
+	}
 	var pending []facts.View
+	var places []Place
 	plans := map[facts.Status]*entity.Plans{}
 	flush := func(t *tx) {
 		ids, showings := make([]string, len(pending)), map[string]entity.Showing{}
@@ -30,25 +44,33 @@ func (s Entities) distinctOffers(ctx context.Context, filter OfferFilter, yield 
 			scan(&id, &showing.Host, &showing.URL, asJSON{&showing.Context}, &showing.Entity)
 			showings[id] = showing
 		}
-		for _, o := range pending {
+		for i, o := range pending {
 			if plans[o.Status] == nil {
 				plans[o.Status] = &entity.Plans{}
 			}
 			showing, found := showings[o.ID]
-			if showing.Offer = o.Offer; found && t.err == nil && plans[o.Status].IsNew(showing) {
+			if showing.Offer = o.Offer; !found || t.err != nil || !plans[o.Status].IsNew(showing) || !places[i].follows(after) {
+				continue
+			}
+			if window.take(places[i]) {
 				t.fail(yield(o, showing.Entity))
+			} else {
+				t.fail(errWindowFull)
 			}
 		}
-		pending = pending[:0]
+		pending, places = pending[:0], places[:0]
 	}
-	err := Offers(s).List(ctx, filter, func(o facts.View) error {
-		if pending = append(pending, o); len(pending) < entityChunk {
+	err := Offers(s).list(ctx, filter, func(o facts.View, place Place) error {
+		if pending, places = append(pending, o), append(places, place); len(pending) < entityChunk {
 			return nil
 		}
 		return s.read(ctx, flush)
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.read(ctx, flush)
 	}
-	return s.read(ctx, flush)
+	if errors.Is(err, errWindowFull) {
+		return nil
+	}
+	return err
 }

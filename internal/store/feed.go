@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,13 +39,24 @@ func (s Feed) After(ctx context.Context, cursor int64, filter Filter, yield func
 		w.add(true, `id > ?`, cursor)
 		w.add(filter.Host != "", `host = ?`, filter.Host)
 		w.add(!filter.Since.IsZero(), `at >= ?`, filter.Since)
-		for scan := range t.rows(`SELECT id, at, kind, subject, item, types, url, reason, old_value, new_value FROM shown_changes`+w.String()+`ORDER BY id`, w.args...) {
-			var c Change
-			var types string
-			scan(&c.Cursor, &c.At, &c.Kind, &c.Subject, &c.ID, &types, &c.URL, &c.Reason, &c.Old, &c.New)
-			if c.Types = strings.Fields(types); t.err == nil && filter.admitsTypes(types) {
+		// In chunks, since PostgreSQL sends all rows of a query that is left early.
+		for n := feedChunk; n == feedChunk && t.err == nil; {
+			n = 0
+			for scan := range t.rows(`SELECT id, at, kind, subject, item, types, url, reason, old_value, new_value FROM shown_changes`+
+				w.String()+`ORDER BY id`+limit(feedChunk), slices.Clone(w.args)...) {
+				var c Change
+				var types string
+				scan(&c.Cursor, &c.At, &c.Kind, &c.Subject, &c.ID, &types, &c.URL, &c.Reason, &c.Old, &c.New)
+				if n, w.args[0], c.Types = n+1, c.Cursor, strings.Fields(types); t.err != nil || !filter.admitsTypes(types) {
+					continue
+				}
+				if !filter.Window.take(Place{Position: c.Cursor}) {
+					return
+				}
 				t.fail(yield(c))
 			}
 		}
 	})
 }
+
+const feedChunk = 1024

@@ -25,6 +25,9 @@ type OfferFilter struct {
 	Crawl string
 	// Following keeps to the offers that are listed after the one with this ID.
 	Following string
+
+	// fromHost leaves out the pages that come before those of this host.
+	fromHost string
 }
 
 func (f OfferFilter) admits(status facts.Status) bool {
@@ -36,6 +39,10 @@ const onSites = `EXISTS (SELECT 1 FROM pages WHERE key = shown_offers.page AND s
 
 // List streams offers in the order of their pages. Staleness is judged now.
 func (s Offers) List(ctx context.Context, filter OfferFilter, yield func(facts.View) error) error {
+	return s.list(ctx, filter, func(view facts.View, _ Place) error { return yield(view) })
+}
+
+func (s Offers) list(ctx context.Context, filter OfferFilter, yield func(facts.View, Place) error) error {
 	return s.read(ctx, func(t *tx) {
 		p := profileInForce(t)
 		now, maxAge := t.now(), p.Offers.MaxAge.Std()
@@ -54,12 +61,18 @@ func (s Offers) List(ctx context.Context, filter OfferFilter, yield func(facts.V
 		w.add(true, `(shown <> '' AND CASE WHEN valid_from <= ? AND stale_at > ? THEN CAST(? AS BOOLEAN) ELSE ? END
 			OR held_reason <> '' AND CASE WHEN held_reason = 'rejected' THEN CAST(? AS BOOLEAN) ELSE ? END)`,
 			now, now, filter.Verified, filter.Stale, filter.Rejected, filter.Held)
-		for scan := range t.rows(`SELECT `+offerColumns+`, id, host, confirmed_at FROM shown_offers`+w.String()+`ORDER BY page, position`+filter.paging(), w.args...) {
+		w.add(filter.fromHost != "", `page >= (SELECT min(key) FROM pages WHERE host = ?)`, filter.fromHost)
+		rest, args := filter.inPageOrder(t, w)
+		for scan := range t.rows(`SELECT `+offerColumns+`, id, host, confirmed_at, page, position, fetched_at FROM shown_offers`+rest, args...) {
 			var o facts.Offer
-			scan(append(offerFields(&o), &o.ID, &o.Host, &o.ConfirmedAt)...)
+			var place Place
+			scan(append(offerFields(&o), &o.ID, &o.Host, &o.ConfirmedAt, &place.Key, &place.Position, &place.ReadAt)...)
+			if place.ID = o.ID; !filter.Window.take(place) {
+				break
+			}
 			for _, view := range o.Views(now, maxAge) {
 				if t.err == nil && filter.admits(view.Status) {
-					t.fail(yield(view))
+					t.fail(yield(view, place))
 				}
 			}
 		}

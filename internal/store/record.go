@@ -45,7 +45,8 @@ func (s Records) List(ctx context.Context, filter Filter, distinct bool, yield f
 		if distinct {
 			w.add(true, `r.id IN (SELECT min(r.id) FROM shown_records r`+w.String()+`GROUP BY r.host, r.digest)`, w.args...)
 		}
-		streamRecords(t, `FROM shown_records r`+w.String()+`ORDER BY r.page, r.position`+filter.paging(), w.args, yield)
+		rest, args := filter.inPageOrder(t, w)
+		streamRecords(t, `FROM shown_records r`+rest, args, filter.Window, yield)
 	})
 }
 
@@ -63,7 +64,7 @@ func (s Records) OfCrawl(ctx context.Context, crawl string, cursor int64, yield 
 	err = s.read(ctx, func(t *tx) {
 		t.row(`SELECT coalesce(max(id), 0) FROM results`)(&next)
 		streamRecords(t, `FROM results x JOIN shown_records r ON r.page = x.page
-			WHERE x.crawl = ? AND x.id > ? AND x.id <= ? AND NOT r.missing ORDER BY x.id, r.position`, []any{crawl, cursor, next}, yield)
+			WHERE x.crawl = ? AND x.id > ? AND x.id <= ? AND NOT r.missing ORDER BY x.id, r.position`, []any{crawl, cursor, next}, nil, yield)
 	})
 	if err != nil {
 		return cursor, err
@@ -71,11 +72,15 @@ func (s Records) OfCrawl(ctx context.Context, crawl string, cursor int64, yield 
 	return next, nil
 }
 
-func streamRecords(t *tx, from string, args []any, yield func(Record) error) {
-	for scan := range t.rows(`SELECT r.id, r.types, r.data, r.url, r.syntax, r.credit, r.fetched_at, r.confirmed_at `+from, args...) {
+func streamRecords(t *tx, from string, args []any, window *Window, yield func(Record) error) {
+	for scan := range t.rows(`SELECT r.id, r.types, r.data, r.url, r.syntax, r.credit, r.fetched_at, r.confirmed_at, r.page, r.position `+from, args...) {
 		var r Record
 		var types string
-		scan(&r.ID, &types, &r.Data, &r.Source.URL, &r.Source.Syntax, &r.Source.Credit, &r.Source.FetchedAt, &r.Source.CheckedAt)
+		var place Place
+		scan(&r.ID, &types, &r.Data, &r.Source.URL, &r.Source.Syntax, &r.Source.Credit, &r.Source.FetchedAt, &r.Source.CheckedAt, &place.Key, &place.Position)
+		if place.ID, place.ReadAt = r.ID, r.Source.FetchedAt; !window.take(place) {
+			break
+		}
 		r.Types = strings.Fields(types)
 		if r.Source.FetchedAt.After(r.Source.CheckedAt) {
 			r.Source.FetchedAt = r.Source.CheckedAt

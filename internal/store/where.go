@@ -56,6 +56,8 @@ type Filter struct {
 	Words []string
 	// Limit and Offset page through the result.
 	Limit, Offset int
+	// Window pages through records, offers, entities or changes, at any depth.
+	Window *Window
 }
 
 func (f Filter) paging() string {

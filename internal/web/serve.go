@@ -1,11 +1,23 @@
-// Package web serves HTTP; its sub-packages are the public pages and the staff console.
+// Package web serves HTTP; its sub-packages are the public pages, the staff console and the API.
 package web
 
 import (
 	"net"
 	"net/http"
+	"strings"
 	"time"
 )
+
+// ShortestToken puts guessing out of reach without locking anyone out.
+const ShortestToken = 16
+
+// OrLoopback completes an address that names only a port.
+func OrLoopback(address string) string {
+	if port := strings.TrimPrefix(address, ":"); !strings.Contains(port, ":") {
+		return "127.0.0.1:" + port
+	}
+	return address
+}
 
 // Serve serves handler in the background until the server is closed. Its
 // timeouts keep slow clients from holding connections.

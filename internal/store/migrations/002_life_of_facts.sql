@@ -141,7 +141,7 @@ CREATE TABLE rule_runs (
 
 -- All that is printed or published goes through these three views.
 CREATE VIEW shown_records AS
-SELECT r.id, r.page, r.position, r.missing, r.types, r.syntax, r.credit, r.digest, r.data, p.host, p.url, p.fetched_at,
+SELECT r.id, r.page, r.position, r.missing, r.types, r.syntax, r.credit, r.digest, r.data, p.key AS page_key, p.host, p.url, p.fetched_at,
   coalesce(nullif(r.frozen_at, 0), p.checked_at) AS confirmed_at
 FROM records r JOIN pages p ON p.key = r.page
 WHERE r.withdrawn_at = 0
@@ -150,7 +150,7 @@ WHERE r.withdrawn_at = 0
 
 -- stale_at is facts.Offer.Staleness, for filters.
 CREATE VIEW shown_offers AS
-SELECT o.*, p.host, p.url, coalesce(nullif(o.frozen_at, 0), p.checked_at) AS confirmed_at,
+SELECT o.*, p.key AS page_key, p.host, p.url, p.fetched_at, coalesce(nullif(o.frozen_at, 0), p.checked_at) AS confirmed_at,
   {{if .Postgres}}least{{else}}min{{end}}(coalesce(nullif(o.valid_until, 0), 9000000000000000),
     coalesce(nullif(o.frozen_at, 0), p.checked_at) + (SELECT CAST(value AS BIGINT) FROM settings WHERE name = 'max_age')) AS stale_at
 FROM offers o JOIN pages p ON p.key = o.page

@@ -7,29 +7,22 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/web"
 )
 
 // TokenVariable is the environment variable that holds the console's token.
 const TokenVariable = "GALATEO_CONSOLE_TOKEN"
 
-const (
-	// shortestToken puts guessing out of reach without locking anyone out.
-	shortestToken = 16
-	largestForm   = 512 << 10
-)
+const largestForm = 512 << 10
 
 // Listen takes the console's port. An address without a host means loopback,
 // and any other than loopback needs a token.
 func Listen(address, token string) (net.Listener, error) {
-	if token != "" && len(token) < shortestToken {
-		return nil, fmt.Errorf("%s must have at least %d characters", TokenVariable, shortestToken)
+	if token != "" && len(token) < web.ShortestToken {
+		return nil, fmt.Errorf("%s must have at least %d characters", TokenVariable, web.ShortestToken)
 	}
-	if !strings.Contains(address, ":") {
-		address = ":" + address
-	}
-	if strings.HasPrefix(address, ":") {
-		address = "127.0.0.1" + address
-	}
+	address = web.OrLoopback(address)
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, err
