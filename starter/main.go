@@ -44,13 +44,15 @@ type commands struct {
 	Pause  pauseCommand  `cmd:"" group:"Crawling" help:"Hold a host's requests."`
 	Resume resumeCommand `cmd:"" group:"Crawling" help:"Let a paused host go on."`
 
-	Records  recordsCommand  `cmd:"" group:"Results" help:"Print stored records."`
-	Entities entitiesCommand `cmd:"" group:"Results" help:"Print one entry for each park, attraction or product."`
-	Hours    hoursCommand    `cmd:"" group:"Results" help:"Print opening hours by day."`
-	Offers   offersCommand   `cmd:"" group:"Results" help:"Print and review offers."`
-	Changes  changesCommand  `cmd:"" group:"Results" help:"Print what was added, changed and withdrawn."`
-	Forget   forgetCommand   `cmd:"" group:"Results" help:"Erase a host's data, without opting it out."`
-	Log      logCommand      `cmd:"" group:"Results" help:"Print every request and refusal."`
+	Records   recordsCommand   `cmd:"" group:"Results" help:"Print stored records."`
+	Entities  entitiesCommand  `cmd:"" group:"Results" help:"Print one entry for each park, attraction or product."`
+	Hours     hoursCommand     `cmd:"" group:"Results" help:"Print opening hours by day."`
+	Offers    offersCommand    `cmd:"" group:"Results" help:"Print and review offers."`
+	Changes   changesCommand   `cmd:"" group:"Results" help:"Print what was added, changed and withdrawn."`
+	Evidence  evidenceCommand  `cmd:"" group:"Results" help:"Print what proves each version of an offer."`
+	Reextract reextractCommand `cmd:"" group:"Results" help:"Read kept pages again, under the profile in force."`
+	Forget    forgetCommand    `cmd:"" group:"Results" help:"Erase a host's data, without opting it out."`
+	Log       logCommand       `cmd:"" group:"Results" help:"Print every request and refusal."`
 
 	Optout  optOutCommand  `cmd:"" group:"The bot" help:"Record and list opt-outs."`
 	Profile profileCommand `cmd:"" group:"The bot" help:"Set or show the profile in force."`

@@ -1,10 +1,13 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"slices"
 
 	"github.com/galateo-crawler/galateo/internal/document"
+	"github.com/galateo-crawler/galateo/internal/evidence"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/politeness"
@@ -43,6 +46,7 @@ func (v *visit) readDocument(ctx context.Context, capture document.Capture) {
 		page.Likeness = facts.LikenessOf(page, x.Content, v.filter.Clean(x.Canonical))
 		v.settle(x.Notes)
 		v.note(x)
+		v.evidence = evidence.Take(capture, cmp.Or(v.capture.Status, http.StatusOK), x, v.Page, v.Profile.Evidence.Pages)
 		v.reading = &facts.Reading{Visit: v.Visit, Content: x.Content, Next: page, Links: frontier.EncodeLinks(x.Links), SharesWith: sharesWith}
 	}
 	v.discover(ctx, x.Links, page, outcome.Verdict)

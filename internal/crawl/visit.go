@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/galateo-crawler/galateo/internal/document"
+	"github.com/galateo-crawler/galateo/internal/evidence"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/gate"
@@ -31,6 +32,8 @@ type visit struct {
 	// decided is the commit, but for the facts of reading.
 	decided store.Commit
 	reading *facts.Reading
+	// evidence is taken while the capture still has its body.
+	evidence evidence.Page
 }
 
 func (r *run) newVisit(stored facts.Visit) *visit {
@@ -138,6 +141,7 @@ func (v *visit) conclude(ctx context.Context, capture *gate.Capture, answer func
 					commit.Sources.Further = v.Page.HasData && diff.KeepsUnconfirmed()
 				}
 				v.noteCopy(&commit, diff.Original)
+				commit.Kept = v.evidence.Back(diff, v.Item.Kind)
 				err = commit.SetFacts(diff, *v.reading)
 			}
 		}

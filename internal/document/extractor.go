@@ -49,6 +49,9 @@ func NewExtractor(p *profile.Profile, site profile.Site) *Extractor {
 		e.Mapping = digest.Of(site.Entry(), string(values))
 	}
 	settings, _ := json.Marshal([]any{e.filter, site.Rules, site.PricePages, site.Interface, site.Provider, site.AcceptLanguage, site.TimeZone, p.Bot.Token, p.Bot.Purposes})
+	if p.Evidence.Pages {
+		settings = append(settings, "kept"...) // so that each page is read in full once
+	}
 	e.Extractor = facts.Extractor{
 		Fingerprint: digest.Of(strconv.Itoa(extract.Version), string(settings)), Site: site.Mark(),
 		KeepsPersonal: !e.filter.DropPersonal, KeepsAll: !p.Collect.OffersOnly,

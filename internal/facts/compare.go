@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/offer"
+	"github.com/galateo-crawler/galateo/internal/reason"
 )
 
 // Comparison is a reading whose items are matched with stored facts.

@@ -40,6 +40,8 @@ type Edit struct {
 	Prices  []Price
 	// TrustRule is the fingerprint of a rule or mapping that is approved from now on.
 	TrustRule string
+	// Proof is that of Prices, unless a person decided them.
+	Proof Proof
 }
 
 // Op is how a fact's row is written.

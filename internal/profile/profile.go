@@ -18,15 +18,16 @@ const MinPublicPace = time.Second
 
 // Profile is everything an operator decides about a bot.
 type Profile struct {
-	Bot     Bot     `toml:"bot"`
-	Conduct Conduct `toml:"conduct"`
-	Collect Collect `toml:"collect"`
-	Offers  Offers  `toml:"offers"`
-	Log     Log     `toml:"log"`
-	Feed    Feed    `toml:"feed"`
-	Signing Signing `toml:"signing"`
-	Network Network `toml:"network"`
-	Sites   []Site  `toml:"site,omitempty"`
+	Bot      Bot      `toml:"bot"`
+	Conduct  Conduct  `toml:"conduct"`
+	Collect  Collect  `toml:"collect"`
+	Offers   Offers   `toml:"offers"`
+	Log      Log      `toml:"log"`
+	Feed     Feed     `toml:"feed"`
+	Evidence Evidence `toml:"evidence"`
+	Signing  Signing  `toml:"signing"`
+	Network  Network  `toml:"network"`
+	Sites    []Site   `toml:"site,omitempty"`
 }
 
 // Bot is how the crawler presents itself.
@@ -98,6 +99,12 @@ type Feed struct {
 	Retention Duration `toml:"retention"`
 }
 
+// Evidence says whether whole pages are kept, and for how long.
+type Evidence struct {
+	Pages     bool     `toml:"pages"`
+	Retention Duration `toml:"retention"`
+}
+
 // SignatureForm is the spelling of the Signature-Agent header.
 type SignatureForm string
 
@@ -133,10 +140,11 @@ func Default() Profile {
 			MaxWait:    Duration(5 * time.Minute),
 			Cooldown:   Duration(time.Hour),
 		},
-		Collect: Collect{PersonalData: Drop, Depth: 3, MaxPages: 500, Exclude: slices.Clone(weburl.DefaultExclude)},
-		Offers:  Offers{MaxJumpPercent: 20, MaxAge: Duration(7 * day)},
-		Log:     Log{Retention: Duration(90 * day)},
-		Signing: Signing{Form: CloudflareForm},
+		Collect:  Collect{PersonalData: Drop, Depth: 3, MaxPages: 500, Exclude: slices.Clone(weburl.DefaultExclude)},
+		Offers:   Offers{MaxJumpPercent: 20, MaxAge: Duration(7 * day)},
+		Log:      Log{Retention: Duration(90 * day)},
+		Evidence: Evidence{Retention: Duration(90 * day)},
+		Signing:  Signing{Form: CloudflareForm},
 	}
 }
 

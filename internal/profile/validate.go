@@ -87,6 +87,7 @@ func (p Profile) validate() *Error {
 	c.need("offers.max_jump_percent", p.Offers.MaxJumpPercent >= 0, "must not be negative")
 	c.need("offers.max_age", p.Offers.MaxAge > 0, "must be above zero")
 	c.need("log.retention", p.Log.Retention.Std() >= day, "must be at least 1d")
+	c.need("evidence.retention", p.Evidence.Retention.Std() >= day, "must be at least 1d")
 	c.need("feed.retention", p.Feed.Retention == 0 || p.Feed.Retention.Std() >= day, `must be at least 1d, or "0s" to keep everything`)
 
 	c.url("signing.agent_url", p.Signing.AgentURL)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/galateo-crawler/galateo/internal/evidence"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/politeness"
@@ -25,6 +26,8 @@ type Commit struct {
 	// Import holds the part of the facts that is too large for this commit.
 	Import    *Import
 	Announced []facts.Announced
+	// Kept is the page that the facts were read from, if it is kept.
+	Kept *evidence.Page
 	// RulesRun says, by fingerprint, which of a site's rules have matched.
 	RulesRun map[string]bool
 	// Response goes into the cache of rendered pages, and Sources are those of such a page's facts.
@@ -127,6 +130,9 @@ func (w *committing) store(t *tx) {
 	r.Withdrawing = applyDiff(t, w.Facts, w.HostCrawl.Crawl, "")
 	if w.Import != nil {
 		w.Import.save(t)
+	}
+	if w.Kept != nil {
+		keepPage(t, *w.Kept)
 	}
 	if w.Response != nil {
 		w.Response.save(t)

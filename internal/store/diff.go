@@ -14,7 +14,7 @@ var (
 	newOffers   = &table{name: "offers", columns: storedFactColumns + offerColumns}
 	someRecords = &table{name: "records", columns: newRecords.columns, upsert: true}
 	someOffers  = &table{name: "offers", columns: newOffers.columns, upsert: true}
-	priceTable  = &table{name: "prices", columns: "offer, page, at, status, reason, who, note, fingerprint, data"}
+	priceTable  = &table{name: "prices", columns: "offer, page, at, status, reason, who, note, fingerprint, data, fetched_at, http_status, sha256, rendered"}
 	changeTable = &table{name: "changes", columns: "at, kind, subject, item, types, host, page, url, reason, old_value, new_value", last: true}
 	resultTable = &table{name: "results", columns: "crawl, page", last: true}
 )
@@ -24,6 +24,7 @@ var (
 func applyDiff(t *tx, d facts.Diff, crawl, importID string) (withdrawing []string) {
 	if d.Scrub.Page != "" {
 		t.exec(`UPDATE changes SET old_value = '', new_value = '' WHERE host = ? AND page = ?`, d.Scrub.Host, d.Scrub.Page)
+		dropKept(t, `page = ?`, d.Scrub.Page)
 	}
 	for _, edit := range d.Edits {
 		applyEdit(t, edit, importID)
@@ -90,7 +91,8 @@ func applyEdit(t *tx, e facts.Edit, importID string) {
 		t.exec(`INSERT INTO approved_rules (fingerprint) VALUES (?) ON CONFLICT DO NOTHING`, e.TrustRule)
 	}
 	for _, p := range e.Prices {
-		t.insert(priceTable, f.ID, f.Page, p.At, p.Status, p.Reason, p.By, p.Note, p.Fingerprint, p.Data)
+		t.insert(priceTable, f.ID, f.Page, p.At, p.Status, p.Reason, p.By, p.Note, p.Fingerprint, p.Data,
+			e.Proof.FetchedAt, e.Proof.Status, e.Proof.SHA256, e.Proof.Rendered)
 	}
 	for _, c := range e.Changes {
 		t.insert(changeTable, t.now(), c.Kind, subject, f.ID, types, c.Host, c.Page, c.URL, c.Reason, c.Old, c.New)

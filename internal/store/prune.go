@@ -48,6 +48,9 @@ func (s *Store) Prune(ctx context.Context) error {
 	if err == nil {
 		err = s.eraseHidden(ctx, now.Add(-facts.HiddenFor))
 	}
+	if err == nil {
+		err = s.Evidence.prune(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -95,7 +95,10 @@ func (sw *sweep) plan(steps *steps) {
 		steps.add(len(ids), func(t *tx) { t.exec(`UPDATE changes SET old_value = '', new_value = '' WHERE id IN (?)`, ids) })
 	}
 	for ids := range slices.Chunk(sw.prices, sweepRows) {
-		steps.add(len(ids), func(t *tx) { t.exec(`DELETE FROM prices WHERE id IN (?)`, ids) })
+		steps.add(len(ids), func(t *tx) {
+			dropKept(t, `(page, fetched_at) IN (SELECT page, fetched_at FROM prices WHERE id IN (?))`, ids) // also at an earlier address
+			t.exec(`DELETE FROM prices WHERE id IN (?)`, ids)
+		})
 	}
 	for ids := range slices.Chunk(sw.records, sweepRows/2) {
 		steps.add(2*len(ids), func(t *tx) { sw.withdraw(t, "records", `'record', f.types`, `TRUE`, `data = ''`, ids) })
@@ -126,6 +129,9 @@ func (sw *sweep) finish(t *tx) {
 	for _, key := range sw.pages {
 		t.insert(queueTable, key)
 	}
+	if sw.erase || sw.why.Forbids() {
+		dropKept(t, `page IN (?)`, sw.pages)
+	}
 	// A page that was stored as withdrawn keeps what its next visit needs.
 	t.exec(`DELETE FROM page_links WHERE page IN (SELECT key FROM pages WHERE key IN (?) AND (withdrawn_at = 0 OR ?))`, sw.pages, sw.erase)
 	if sw.erase {
@@ -136,6 +142,7 @@ func (sw *sweep) finish(t *tx) {
 		t.exec(clearPages+`, outcome = ?, withdrawn_at = ? WHERE key IN (?) AND withdrawn_at = 0`, sw.why, t.now(), sw.pages)
 	}
 	if t.exec(`DELETE FROM hidden WHERE key IN (?)`, sw.pages); len(sw.pages) == 0 {
+		dropKept(t, `host = ?`, sw.host)
 		t.exec(`DELETE FROM hidden WHERE key = ?`, sw.host)
 	}
 }

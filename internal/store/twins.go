@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 
-	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/reason"
 )
 
 const (

@@ -165,7 +165,11 @@ func (c composer) collect() []block {
 	if slices.ContainsFunc(c.Sites, func(s profile.Site) bool { return s.Interface != nil }) {
 		list = append(list, c.say("interfaces"))
 	}
-	list = append(list, c.say("personal_"+string(c.Collect.PersonalData)), c.say("sources"), c.say("withdrawal"))
+	copies := c.say("pages_not_kept")
+	if c.Evidence.Pages {
+		copies = c.say("pages_kept", c.duration(c.Evidence.Retention.Std()))
+	}
+	list = append(list, c.say("personal_"+string(c.Collect.PersonalData)), c.say("sources"), copies, c.say("withdrawal"))
 	var purposes []line
 	for _, purpose := range slices.Compact(slices.Sorted(slices.Values(c.Bot.Purposes))) {
 		purposes = append(purposes, c.say("purpose_"+purpose))
