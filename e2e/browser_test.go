@@ -21,11 +21,11 @@ type browserTab struct {
 	t   *testing.T
 }
 
-func newBrowserTab(t *testing.T) *browserTab {
+func newBrowserTab(t *testing.T, more ...chromedp.ExecAllocatorOption) *browserTab {
 	t.Helper()
-	ctx, cancel := chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(
+	ctx, cancel := chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(append(more,
 		chromedp.ExecPath(rendertest.Chromium(t)), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), rendertest.OnlyLoopback))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), rendertest.OnlyLoopback)...))
 	t.Cleanup(cancel)
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 800)))
 	return &browserTab{ctx, t}
@@ -53,6 +53,16 @@ func (b *browserTab) follow(selector string) {
 		_, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(selector)))
 		return err
 	}))
+}
+
+// back goes back to the page with a heading. A page that the browser has kept fires no load event to wait for.
+func (b *browserTab) back(heading string) {
+	b.t.Helper()
+	in(b, chromedp.Evaluate[int](`setTimeout(() => history.back())`))
+	eventually(b.t, "the page says "+heading, func() bool {
+		there, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](fmt.Sprintf(`RegExp(%q).test(document.querySelector("h1")?.innerText)`, heading)))
+		return err == nil && there
+	})
 }
 
 func (b *browserTab) click(selector string) {
@@ -107,6 +117,18 @@ func (b *browserTab) title() string {
 	return in(b, chromedp.Title())
 }
 
+// illegible lists crushed checkboxes, plots' labels that overlap, and types that are broken mid-word.
+const illegible = `(() => {
+	const all = selector => [...document.querySelectorAll(selector)], box = e => e.getBoundingClientRect();
+	const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+	const lines = node => { const range = new Range(); range.selectNode(node); return range.getClientRects().length };
+	return [
+		...all('input[type=checkbox]').filter(e => box(e).width < 16),
+		...all('.plot text').filter((a, i, labels) => labels.slice(0, i).some(b => overlap(box(a), box(b)))),
+		...all('[data-label=Type] div').filter(e => !e.firstChild.textContent.includes(' ') && lines(e.firstChild) > 1),
+	].map(e => e.outerHTML);
+})()`
+
 // look requires the page to fit a phone and a desktop.
 func (b *browserTab) look(name string) {
 	b.t.Helper()
@@ -116,6 +138,7 @@ func (b *browserTab) look(name string) {
 	}{{"phone", 375}, {"desktop", 1200}} {
 		in(b, chromedp.EmulateViewport(screen.width, 800))
 		require.LessOrEqual(b.t, in(b, chromedp.Evaluate[int64](`document.documentElement.scrollWidth`)), screen.width, "%s scrolls sideways", name)
+		require.Empty(b.t, in(b, chromedp.Evaluate[[]string](illegible)), "%s on a %s", name, screen.name)
 		b.save(name + "-" + screen.name)
 	}
 }

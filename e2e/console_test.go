@@ -1,16 +1,23 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/galateo-crawler/galateo/internal/testsite"
@@ -69,12 +76,24 @@ func consolePlan(name, price, currency string) string {
 	return `<!doctype html><meta charset="utf-8"><script type="application/ld+json">` + string(product) + `</script>`
 }
 
-func TestConsoleFindsPausesAndOptsOutAHost(t *testing.T) {
-	t.Parallel()
+// behindTLS puts a proxy before a console, and returns its address and a tab that trusts it.
+func behindTLS(t *testing.T, console string) (string, *browserTab) {
+	target, err := url.Parse(console)
+	require.NoError(t, err)
+	proxy := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(target))
+	t.Cleanup(proxy.Close)
+	key := sha256.Sum256(proxy.Certificate().RawSubjectPublicKeyInfo)
+	return proxy.URL, newBrowserTab(t, chromedp.Flag("ignore-certificate-errors-spki-list", base64.StdEncoding.EncodeToString(key[:])))
+}
+
+func TestConsoleFindsPausesAndOptsOutAHost(t *testing.T) { onBothStores(t, findPauseAndOptOut) }
+
+func findPauseAndOptOut(t *testing.T, b *bot) {
 	const token = "a token for the console"
-	b, tab := newBot(t).with("GALATEO_CONSOLE_TOKEN="+token), newBrowserTab(t)
+	b = b.with("GALATEO_CONSOLE_TOKEN=" + token)
 	site, other := consoleSite(t), consoleSite(t)
-	console := servedAt(b.worker("--console", ":0"), "serving the console")
+	direct := servedAt(b.worker("--console", ":0"), "serving the console")
+	console, tab := behindTLS(t, direct)
 	b.run("crawl", "--allow-private", "--pace", "300ms", "--detach", site.URL("/"), other.URL("/"))
 	consoleAwaitsRequests(t, site, 12)
 
@@ -87,6 +106,9 @@ func TestConsoleFindsPausesAndOptsOutAHost(t *testing.T) {
 	tab.follow("main button")
 	require.Equal(t, 2, tab.count("tbody tr"))
 	tab.look("hosts")
+	cookies, err := chromedp.Call(tab.ctx, network.GetCookies, network.GetCookiesParams{})
+	require.NoError(t, err)
+	require.True(t, cookies.Cookies[0].Secure)
 
 	tab.fill("q", site.URL("/rides/3"))
 	tab.follow(".search button")
@@ -98,6 +120,17 @@ func TestConsoleFindsPausesAndOptsOutAHost(t *testing.T) {
 	require.GreaterOrEqual(t, tab.count("#gaps circle"), 10)
 	tab.look("host")
 
+	tab.follow("td.time a")
+	require.Equal(t, "300ms", tab.text("#pace"))
+	require.Contains(t, tab.text("#robots"), "Disallow: /private/")
+	tab.look("request")
+	tab.follow("h1 a")
+	tab.follow(".refusal a")
+	require.Equal(t, 1, tab.count("tbody tr"))
+	tab.look("log")
+	tab.follow("h1 a")
+
+	tab.fill("by", "support")
 	tab.fill("reason", "is it the owner?")
 	tab.follow("#pause")
 	require.Contains(t, tab.text("main"), "is it the owner?")
@@ -105,6 +138,8 @@ func TestConsoleFindsPausesAndOptsOutAHost(t *testing.T) {
 	consoleAwaitsRequests(t, other, 4)
 	require.Len(t, site.Log(), paused)
 	tab.follow("#resume")
+	require.Contains(t, tab.text("#decisions"), "resumed by support")
+	tab.look("resumed")
 	consoleAwaitsRequests(t, site, 2)
 
 	tab.follow("#opt-out")
@@ -120,6 +155,8 @@ func TestConsoleFindsPausesAndOptsOutAHost(t *testing.T) {
 	stopped := len(site.Log())
 	require.Contains(t, tab.text("#reply"), "no longer requests anything")
 	tab.look("entry")
+	tab.back("Already opted out|Confirm the opt-out")
+	tab.open(console)
 	consoleAwaitsRequests(t, other, 6)
 	require.Len(t, site.Log(), stopped)
 
@@ -134,9 +171,10 @@ func TestConsoleFindsPausesAndOptsOutAHost(t *testing.T) {
 	require.Equal(t, "Log in", tab.text("h1"))
 }
 
-func TestConsoleReviewsPricesAndKeepsMarkupAsText(t *testing.T) {
-	t.Parallel()
-	b, tab, site := newBot(t), newBrowserTab(t), testsite.New(t)
+func TestConsoleReviewsPricesAndKeepsMarkupAsText(t *testing.T) { onBothStores(t, reviewPrices) }
+
+func reviewPrices(t *testing.T, b *bot) {
+	tab, site := newBrowserTab(t), testsite.New(t)
 	markup := `</pre></title><script>document.title='ran'</script><img src=` + site.URL("/pixel") + ` onerror=document.title='ran'>`
 	console := servedAt(b.worker("--console", ":0"), "serving the console")
 	site.Serve("/robots.txt", "# "+markup, "Content-Type: text/plain")

@@ -31,7 +31,7 @@ const mostRedirects = 5
 // redirectWarnings names the covered URLs that lead to pages which stay open. Of a
 // whole site only the home page counts, since its other redirects may be links out.
 func (near surroundings) redirectWarnings(ctx context.Context, s *store.Store) (warnings []Warning, err error) {
-	target, offered := near.target, map[weburl.Target]bool{}
+	target, named := near.target, map[weburl.URL]bool{}
 	sources := slices.DeleteFunc(slices.Collect(maps.Keys(near.redirects)), func(from weburl.URL) bool {
 		return !target.Covers(from) || target.Path == "" && from.Path() != "/" || target.Covers(near.redirects[from]) && !target.Names(from)
 	})
@@ -45,12 +45,16 @@ func (near surroundings) redirectWarnings(ctx context.Context, s *store.Store) (
 		if err != nil {
 			return nil, err
 		}
-		instead, unfit := weburl.ParseTarget(to.WithoutTracking().String())
-		if _, stopped := register.Covering(to); stopped || target.Covers(to) || unfit != nil || offered[instead] {
+		page := to.WithoutTracking()
+		if _, stopped := register.Covering(to); stopped || target.Covers(to) || named[page] {
 			continue
 		}
-		warning := Warning{Text: fmt.Sprintf("%s redirects to %s, which this opt-out does not cover.", readable(from), readable(to)), Instead: &instead}
-		if offered[instead] = true; target.Names(from) {
+		warning := Warning{Text: fmt.Sprintf("%s redirects to %s, which this opt-out does not cover.", readable(from), readable(to))}
+		// A deleted page often leads to the home page, which is no reason to close the site.
+		if instead, err := weburl.ParseTarget(page.String()); err == nil && (instead.Path != "" || !instead.CoversHost(target.Host)) {
+			warning.Instead = &instead
+		}
+		if named[page] = true; target.Names(from) {
 			warning.movedTo = to
 		}
 		if warnings = append(warnings, warning); len(warnings) == mostRedirects {

@@ -30,7 +30,7 @@ func describeBuild(info *debug.BuildInfo) string {
 	case commit == "" && strings.HasPrefix(version, "v"):
 		return "galateo " + version // from the module proxy: a tag, or a version that ends in the commit
 	case commit == "":
-		commit = "not recorded: build in a git clone, with go build or go install"
+		commit = "not recorded: build in a git clone, with -buildvcs=true"
 	}
 	return "galateo " + version + " (commit " + commit + ")"
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/galateo-crawler/galateo/internal/app"
 )
 
 const (
@@ -22,14 +24,14 @@ const (
 
 // fill writes the rows in SQL, since crawling them would take hours. The log
 // and the pages are spread over the first spread hosts.
-func (d *desk) fill(driver string, spread int) {
+func (d *desk) fill(driver string, spread, pages int) {
 	db, err := sql.Open(driver, d.source)
 	require.NoError(d.tb, err)
 	defer db.Close()
 	now := time.Now().UnixMilli()
 	terms := strings.NewReplacer(
 		"{host}", fmt.Sprintf(`'host' || (i %% %d) || '.example'`, spread),
-		"{page}", fmt.Sprintf(`'page' || (i %% %d)`, benchPages),
+		"{page}", fmt.Sprintf(`'page' || (i %% %d)`, pages),
 		"{at}", fmt.Sprintf(`(%d + i * 2300)`, now-benchLog*2300), "{now}", fmt.Sprint(now),
 		"{offer}", `'{"name":"Plan ' || i || '","provider":"Alpfon","price":"19.95","currency":"CHF","period":"P1M",
 			"sources":[{"url":"https://host0.example/plans","syntax":"json-ld","text":"19.95"}]}'`,
@@ -40,10 +42,10 @@ func (d *desk) fill(driver string, spread int) {
 		require.NoError(d.tb, err, table)
 	}
 	insert(benchHosts, `hosts (host, last_end)`, `'host' || i || '.example', {now}`)
-	insert(benchLog, `log (at, host, crawl, kind, url, requested, outcome, status, ended_at)`,
+	insert(benchLog, `log (at, host, crawl, kind, url, requested, outcome, status, ended_at, pace)`,
 		`{at}, {host}, 'crawl', 'page', 'https://' || {host} || '/rides/' || i, i % 7 > 0,
-		CASE WHEN i % 7 > 0 THEN 'ok' ELSE 'robots_disallowed' END, 200, {at} + 200`)
-	insert(benchPages, `pages (key, url, host, kind, family, parent, crawl_key, depth, outcome, has_data, extractor, reread_at,
+		CASE WHEN i % 7 > 0 THEN 'ok' ELSE 'robots_disallowed' END, 200, {at} + 200, 2000`)
+	insert(pages, `pages (key, url, host, kind, family, parent, crawl_key, depth, outcome, has_data, extractor, reread_at,
 		signals, notes, problem, alternate, alternate_failed, alternate_shared, has_links, fetched_at, checked_at)`,
 		`{page}, 'https://' || {host} || '/rides/' || i, {host}, 'page', '', '', '', 1, 'ok', TRUE, '', 0, '', '', '', '', FALSE, FALSE, FALSE, {now}, {now}`)
 	insert(benchRecords, `records (id, page, name, position, rule, types, syntax, credit, digest, data)`,
@@ -67,6 +69,10 @@ func BenchmarkPages(b *testing.B) {
 	}{
 		{"hosts", "/", nil},
 		{"host", "/hosts/host0.example", nil},
+		{"host-yesterday", "/hosts/host0.example?day=yesterday", nil},
+		{"log-entry", "/hosts/host0.example/log/1001", nil},
+		{"log-of-day", "/hosts/host0.example/log?day=yesterday&reason=robots_disallowed", nil},
+		{"log-of-absent-reason", "/hosts/host0.example/log?reason=timeout", nil},
 		{"log-last-page", "/hosts/host0.example/log?page=200", nil},
 		{"records", "/records", nil},
 		{"records-last-page", "/records?page=200", nil},
@@ -80,12 +86,13 @@ func BenchmarkPages(b *testing.B) {
 		{"offer", "/offers/offer0", nil},
 		{"register", "/optouts", nil},
 		{"preview", "/optouts/preview", url.Values{"target": {"host0.example"}, "by": {"support"}, "reason": {"email"}}},
+		{"preview-of-path", "/optouts/preview", url.Values{"target": {"host0.example/rides/"}, "by": {"support"}, "reason": {"email"}}},
 	}
 	for _, driver := range drivers {
 		for _, spread := range []int{benchHosts, 1} {
 			b.Run(fmt.Sprintf("%s/hosts=%d", driver, spread), func(b *testing.B) {
 				d := newDesk(b, driver, "")
-				d.fill(driver, spread)
+				d.fill(driver, spread, benchPages)
 				for _, page := range pages {
 					b.Run(page.name, func(b *testing.B) {
 						for b.Loop() {
@@ -94,6 +101,30 @@ func BenchmarkPages(b *testing.B) {
 						}
 						b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms/page")
 					})
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkOptOut times what `starter optout add` does, from the preview to the reply,
+// on a host of 50,000 pages. Each round needs a new store, so give it -benchtime 1x.
+func BenchmarkOptOut(b *testing.B) {
+	for _, driver := range drivers {
+		for _, c := range [][2]string{{"site", ""}, {"111-pages", "/rides/123"}, {"every-page", "/rides/"}} {
+			b.Run(driver+"/"+c[0], func(b *testing.B) {
+				for b.Loop() {
+					b.StopTimer()
+					d := newDesk(b, driver, "")
+					d.fill(driver, 1, 50_000)
+					entry, err := app.NewOptOut("host0.example"+c[1], "support", "email", "cli")
+					require.NoError(b, err)
+					b.StartTimer()
+					decided, err := app.DecideOptOut(b.Context(), d.store, entry)
+					require.NoError(b, err)
+					reply, err := app.ReplyTo(b.Context(), d.store, decided.Entry)
+					require.NoError(b, err)
+					require.Contains(b, reply.Text, "is withdrawn")
 				}
 			})
 		}

@@ -88,7 +88,8 @@ func withoutSitemaps(paths []string) (others []string) {
 func TestAPathThatRedirectsOrMatchesNothingSaysSo(t *testing.T) {
 	onBothStores(t, func(t *testing.T, d *desk) {
 		site, www := d.site("www.seeland.example")
-		site.Serve("/", testsite.Page("Home", "/preise", "/rides/"))
+		site.Serve("/", testsite.Page("Home", "/preise", "/rides/", "/deleted"))
+		site.Handle("/deleted", redirect(http.StatusMovedPermanently, "/"))
 		site.Handle("/preise", redirect(http.StatusMovedPermanently, "/de/preise"))
 		site.Handle("/de/preise", redirect(http.StatusMovedPermanently, "/de/tarife/"))
 		site.Serve("/de/tarife/", plan("Day pass", "20.00"))
@@ -106,6 +107,9 @@ func TestAPathThatRedirectsOrMatchesNothingSaysSo(t *testing.T) {
 			require.Equal(t, offered == "", len(preview.Find(".warning a").Nodes) == 0, pasted)
 		}
 		require.NotContains(t, d.confirm(d.preview("seeland.example/preize")), "withdrawn")
+		deleted := d.preview("seeland.example/deleted").Find(".warning")
+		require.Contains(t, deleted.Text(), "redirects to "+www+"/,")
+		require.Empty(t, deleted.Find("a").Nodes)
 
 		preview := d.preview("seeland.example/preise")
 		require.Contains(t, preview.Find(".warning").Text(), www+"/preise redirects to "+www+"/de/tarife/")
