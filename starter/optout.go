@@ -62,7 +62,7 @@ func (c *optOutAddCommand) Run(s *session) error {
 		if err != nil {
 			return err
 		}
-		return printImpact(s, fmt.Sprintf("Nothing is recorded. An opt-out would cover %s.", app.Coverage(entry.Target)), impact)
+		return printImpact(s, fmt.Sprintf("Nothing is recorded. An opt-out would cover %s.", app.Coverage(impact.Target)), impact)
 	}
 	decided, err := app.DecideOptOut(s.ctx, s.store, entry)
 	if err != nil {

@@ -75,6 +75,7 @@ func DecideOptOut(ctx context.Context, s *store.Store, entry politeness.OptOut) 
 	if d.Impact, err = PreviewOptOut(ctx, s, entry.Target); err != nil {
 		return d, fmt.Errorf("the opt-out is not recorded, so send it again: %w", err)
 	}
+	entry.Target = d.Impact.Target
 	recorded, err := OptOut(ctx, s, entry)
 	if err != nil {
 		return d, err

@@ -13,6 +13,7 @@ import (
 
 // Impact is what an opt-out stops, and what it leaves.
 type Impact struct {
+	// Target lacks the parameters that the profile drops from links.
 	Target weburl.Target
 	// Already is an entry that covers all of the target, if there is one.
 	Already *politeness.OptOut
@@ -28,6 +29,11 @@ type Impact struct {
 
 // PreviewOptOut works out what opting target out would do, and changes nothing.
 func PreviewOptOut(ctx context.Context, s *store.Store, target weburl.Target) (Impact, error) {
+	p, err := s.Settings.Profile(ctx)
+	if err != nil {
+		return Impact{}, err
+	}
+	target = target.Without(p.Collect.DropParameters)
 	impact := Impact{Target: target}
 	register, err := s.OptOuts.List(ctx, target.Host)
 	if err != nil {
@@ -58,9 +64,17 @@ func PreviewOptOut(ctx context.Context, s *store.Store, target weburl.Target) (I
 	if impact.Holdings, stored, err = ledger.Reach(ctx, s, target, near.covered...); err != nil {
 		return impact, err
 	}
-	if impact.Warnings, err = near.redirectWarnings(ctx, s); err == nil && !stored && len(impact.Warnings) == 0 && impact.Already == nil {
-		impact.Warnings, err = near.missWarnings(ctx, s)
+	moved, err := near.redirectWarnings(ctx, s)
+	if err != nil {
+		return impact, err
 	}
+	var more []Warning
+	if stored && target.Path != "" {
+		more, err = near.copyWarnings(ctx, s)
+	} else if !stored && len(moved) == 0 && impact.Already == nil {
+		more, err = near.missWarnings(ctx, s)
+	}
+	impact.Warnings = slices.Concat(moved, more)
 	if len(impact.Unseeded) > 0 {
 		impact.Warnings = append(impact.Warnings, unseededWarning(impact.Unseeded))
 	}

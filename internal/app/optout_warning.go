@@ -25,8 +25,8 @@ type Warning struct {
 	movedTo weburl.URL
 }
 
-// mostRedirects bounds the warnings for a section whose every page has moved.
-const mostRedirects = 5
+// mostWarnings bounds those of one kind, for a section whose every page has moved or has a copy.
+const mostWarnings = 5
 
 // redirectWarnings names the covered URLs that lead to pages which stay open. Of a
 // whole site only the home page counts, since its other redirects may be links out.
@@ -38,7 +38,7 @@ func (near surroundings) redirectWarnings(ctx context.Context, s *store.Store) (
 	slices.SortFunc(sources, func(a, b weburl.URL) int {
 		return cmp.Or(len(a.PathQuery())-len(b.PathQuery()), strings.Compare(a.String(), b.String()))
 	})
-	for _, from := range sources[:min(len(sources), 20*mostRedirects)] {
+	for _, from := range sources[:min(len(sources), 20*mostWarnings)] {
 		way := near.way(from)
 		to := way[len(way)-1]
 		register, err := s.OptOuts.List(ctx, to.Host())
@@ -49,19 +49,51 @@ func (near surroundings) redirectWarnings(ctx context.Context, s *store.Store) (
 		if _, stopped := register.Covering(to); stopped || target.Covers(to) || named[page] {
 			continue
 		}
-		warning := Warning{Text: fmt.Sprintf("%s redirects to %s, which this opt-out does not cover.", readable(from), readable(to))}
-		// A deleted page often leads to the home page, which is no reason to close the site.
-		if instead, err := weburl.ParseTarget(page.String()); err == nil && (instead.Path != "" || !instead.CoversHost(target.Host)) {
-			warning.Instead = &instead
-		}
+		warning := Warning{Text: fmt.Sprintf("%s redirects to %s, which this opt-out does not cover.", readable(from), readable(to)), Instead: near.offer(page)}
 		if named[page] = true; target.Names(from) {
 			warning.movedTo = to
 		}
-		if warnings = append(warnings, warning); len(warnings) == mostRedirects {
+		if warnings = append(warnings, warning); len(warnings) == mostWarnings {
 			break
 		}
 	}
 	return warnings, nil
+}
+
+// copyWarnings names the pages that stay open and have the same data as a covered
+// one. That data stays, or comes back with the next crawl.
+func (near surroundings) copyWarnings(ctx context.Context, s *store.Store) (warnings []Warning, err error) {
+	copies, err := s.Pages.Copies(ctx, near.covered)
+	if err != nil {
+		return nil, err
+	}
+	register, err := s.OptOuts.List(ctx, near.target.Host)
+	named := map[weburl.URL]bool{}
+	for _, c := range copies {
+		covered, open := c.URL, c.Of
+		if near.target.Covers(open) {
+			covered, open = open, covered
+		}
+		if !near.target.Covers(covered) || near.target.Covers(open) || named[open] || register.Refusal(open).Reason != "" {
+			continue
+		}
+		named[open] = true
+		text := fmt.Sprintf("%s has the same data as %s, which this opt-out does not cover. The data can still be published from there.", readable(covered), readable(open))
+		if warnings = append(warnings, Warning{Text: text, Instead: near.offer(open)}); len(warnings) == mostWarnings {
+			break
+		}
+	}
+	return warnings, err
+}
+
+// offer returns the target that covers a page, but not for the site's own home page: a
+// deleted page often leads there, which is no reason to close the site.
+func (near surroundings) offer(page weburl.URL) *weburl.Target {
+	target, err := weburl.ParseTarget(page.WithoutTracking().String())
+	if err != nil || target.Path == "" && target.CoversHost(near.target.Host) {
+		return nil
+	}
+	return &target
 }
 
 // missWarnings is for a target that covers nothing known. It offers a likely one that does.

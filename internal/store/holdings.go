@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"slices"
+
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // Holdings counts the data that is shown of some pages.
@@ -38,6 +40,22 @@ func (s Pages) Holdings(ctx context.Context, hosts, keys []string) (h Holdings, 
 		}
 	})
 	return h, err
+}
+
+// Copy is a page whose data another holds.
+type Copy struct{ URL, Of weburl.URL }
+
+// Copies returns those on some hosts.
+func (s Pages) Copies(ctx context.Context, hosts []string) (copies []Copy, err error) {
+	err = s.read(ctx, func(t *tx) {
+		for scan := range t.rows(`SELECT c.url, o.url FROM pages c JOIN pages o ON o.key = c.copy_of
+			WHERE c.copy_of <> '' AND c.host IN (?) ORDER BY c.key`, hosts) {
+			var c Copy
+			scan(&c.URL, &c.Of)
+			copies = append(copies, c)
+		}
+	})
+	return copies, err
 }
 
 // HasData reports whether any page of a host holds data.

@@ -27,6 +27,14 @@ func PastedPath(p string) (string, error) {
 	return parsePath(p, untracked)
 }
 
+// Without returns the target without further parameters that do not choose the content.
+func (t Target) Without(parameters []string) Target {
+	if path, err := parsePath(t.Path, func(u URL) URL { return u.WithoutTracking(parameters...) }); err == nil {
+		t.Path = path
+	}
+	return t
+}
+
 func untracked(u URL) URL { return u.WithoutTracking() }
 
 func asWritten(u URL) URL { return u }

@@ -24,7 +24,7 @@ const (
 
 // fill writes the rows in SQL, since crawling them would take hours. The log
 // and the pages are spread over the first spread hosts.
-func (d *desk) fill(driver string, spread, pages int) {
+func (d *desk) fill(driver string, spread, pages, log int) {
 	db, err := sql.Open(driver, d.source)
 	require.NoError(d.tb, err)
 	defer db.Close()
@@ -32,7 +32,7 @@ func (d *desk) fill(driver string, spread, pages int) {
 	terms := strings.NewReplacer(
 		"{host}", fmt.Sprintf(`'host' || (i %% %d) || '.example'`, spread),
 		"{page}", fmt.Sprintf(`'page' || (i %% %d)`, pages),
-		"{at}", fmt.Sprintf(`(%d + i * 2300)`, now-benchLog*2300), "{now}", fmt.Sprint(now),
+		"{at}", fmt.Sprintf(`(%d + i * 2300)`, now-int64(log)*2300), "{now}", fmt.Sprint(now),
 		"{offer}", `'{"name":"Plan ' || i || '","provider":"Alpfon","price":"19.95","currency":"CHF","period":"P1M",
 			"sources":[{"url":"https://host0.example/plans","syntax":"json-ld","text":"19.95"}]}'`,
 		"{words}", strings.Repeat("A ride by the lake. ", 20))
@@ -42,7 +42,7 @@ func (d *desk) fill(driver string, spread, pages int) {
 		require.NoError(d.tb, err, table)
 	}
 	insert(benchHosts, `hosts (host, last_end)`, `'host' || i || '.example', {now}`)
-	insert(benchLog, `log (at, host, crawl, kind, url, requested, outcome, status, ended_at, pace)`,
+	insert(log, `log (at, host, crawl, kind, url, requested, outcome, status, ended_at, pace)`,
 		`{at}, {host}, 'crawl', 'page', 'https://' || {host} || '/rides/' || i, i % 7 > 0,
 		CASE WHEN i % 7 > 0 THEN 'ok' ELSE 'robots_disallowed' END, 200, {at} + 200, 2000`)
 	insert(pages, `pages (key, url, host, kind, family, parent, crawl_key, depth, outcome, has_data, extractor, reread_at,
@@ -92,7 +92,7 @@ func BenchmarkPages(b *testing.B) {
 		for _, spread := range []int{benchHosts, 1} {
 			b.Run(fmt.Sprintf("%s/hosts=%d", driver, spread), func(b *testing.B) {
 				d := newDesk(b, driver, "")
-				d.fill(driver, spread, benchPages)
+				d.fill(driver, spread, benchPages, benchLog)
 				for _, page := range pages {
 					b.Run(page.name, func(b *testing.B) {
 						for b.Loop() {
@@ -116,7 +116,7 @@ func BenchmarkOptOut(b *testing.B) {
 				for b.Loop() {
 					b.StopTimer()
 					d := newDesk(b, driver, "")
-					d.fill(driver, 1, 50_000)
+					d.fill(driver, 1, 50_000, 1000)
 					entry, err := app.NewOptOut("host0.example"+c[1], "support", "email", "cli")
 					require.NoError(b, err)
 					b.StartTimer()

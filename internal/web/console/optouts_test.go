@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/schedule"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/testsite"
@@ -122,6 +123,25 @@ func TestAPathThatRedirectsOrMatchesNothingSaysSo(t *testing.T) {
 		require.Empty(t, d.listed("/offers"))
 		require.NotContains(t, d.confirm(preview), "redirects")
 	})
+}
+
+func TestAPageWithACopyOffersTheOther(t *testing.T) {
+	onBothStores(t, func(t *testing.T, d *desk) {
+		site, www := d.site("www.seeland.example")
+		site.Serve("/", testsite.Page("Home", "/preise", "/tickets"))
+		site.Serve("/preise", plan("Day pass", "20.00"))
+		site.Serve("/tickets", plan("Day pass", "20.00"))
+		d.crawl(www)
+		require.Contains(t, d.preview("seeland.example/preise").Find(".warning a").Text(), "/tickets on")
+		require.Contains(t, d.preview("seeland.example/tickets").Find(".warning a").Text(), "/preise on")
+	})
+}
+
+func TestALinkLosesTheParametersThatTheProfileDrops(t *testing.T) {
+	d, p := newDesk(t, "sqlite", ""), profile.Default()
+	p.Collect.DropParameters = []string{"ref"}
+	require.NoError(t, d.store.Settings.ApplyProfile(t.Context(), p, false))
+	require.Contains(t, d.confirm(d.preview("seeland.example/p?ref=mail&id=5")), "starting with /p?id=5 on")
 }
 
 func TestASiteThatHasMovedOffersItsNewName(t *testing.T) {
