@@ -148,6 +148,22 @@ func TestPriceComparisonExample(t *testing.T) {
 	})
 }
 
+func TestAPricePageNeedsOneCrawlAndOneApproval(t *testing.T) {
+	t.Parallel()
+	b := newBot(t)
+	sites, err := demo.Start()
+	require.NoError(t, err)
+	t.Cleanup(sites.Close)
+	said := b.run(crawlArgs(sites.Local("http://seefunk.example/abos"))...).stderr.String()
+	require.Contains(t, said, "See S: CHF 14.90 / month, no minimum term, incl. VAT")
+	require.Contains(t, said, "`starter offers approve --host "+sites.TextHost()+"`")
+	require.Contains(t, b.run("offers").stderr.String(), "starter offers --held")
+	b.run("offers", "approve", "--host", sites.TextHost(), "--by", "staff")
+	require.Regexp(t, `See M +24.90 +CHF +P1M +for 12 months, then 44.90.* 886.60 +verified`,
+		b.run("offers", "--cost-over", "24", "--format", "table").stdout.String())
+	b.run("status", "--check")
+}
+
 func TestDemoShowsThreeDaysAndTouchesNoStore(t *testing.T) {
 	t.Parallel()
 	b := newBot(t)

@@ -45,13 +45,14 @@ func (c *offersListCommand) Run(s *session) error {
 		return usageError("--cost-over takes a number of months from 1 to %d", offer.MaxCostMonths)
 	}
 	filter := store.OfferFilter{Filter: c.filter(), Verified: !c.Held, Held: c.Held || c.All, Stale: c.Held || c.All, Rejected: c.All, InProfile: c.Held}
+	printed := false
 	offers := func(yield func(facts.View) error) error {
 		list := s.store.Offers.List
 		if c.Distinct {
 			list = s.store.Entities.DistinctOffers
 		}
 		return list(s.ctx, filter, func(o facts.View) error {
-			if c.CostOver != nil {
+			if printed = true; c.CostOver != nil {
 				o = o.WithCost(*c.CostOver)
 			}
 			return yield(o)
@@ -69,7 +70,14 @@ func (c *offersListCommand) Run(s *session) error {
 			}
 			columns = append(columns, fields...)
 		}
-		return printAll(s, columns, offers)
+		if err := printAll(s, columns, offers); err != nil || printed || filter.Held {
+			return err
+		}
+		held, err := app.FindOffers(s.ctx, s.store, store.OfferFilter{Filter: store.Filter{Host: filter.Host, Limit: 1}, Held: true, InProfile: true})
+		if len(held) > 0 {
+			say("Offers wait for review: see `starter offers --held`.")
+		}
+		return err
 	})
 }
 

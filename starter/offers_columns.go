@@ -89,7 +89,9 @@ var (
 
 // tableColumns are what a person needs to compare offers and, with forReview, to decide on them.
 func tableColumns(forReview, withCost bool) []offerColumn {
-	columns := append(offerColumnsNamed("id", "provider", "name", "variant", "price", "currency", "period"), conditionsColumn)
+	provider := offerColumn{Name: "provider", Value: func(o facts.View) string { return cmp.Or(o.Provider, o.Host) }}
+	columns := slices.Concat(offerColumnsNamed("id"), []offerColumn{provider},
+		offerColumnsNamed("name", "variant", "price", "currency", "period"), []offerColumn{conditionsColumn})
 	if withCost {
 		columns = append(columns, offerColumn{Name: "total_cost", Value: func(o facts.View) string { return cmp.Or(o.TotalCost, string(o.TotalCostReason)) }})
 	}

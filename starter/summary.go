@@ -45,12 +45,14 @@ func (s *session) summarise(crawl store.Crawl, records int) error {
 	if err := s.store.Entities.Refresh(s.ctx); err != nil {
 		return err
 	}
-	if err := s.listOffersFromText(crawl, records); err != nil {
-		return err
-	}
 	attention, err := app.NeedsAttention(s.ctx, s.store, "", crawl.ID)
 	if err != nil {
 		return err
+	}
+	if records == 0 || len(attention.FirstReadings) > 0 {
+		if err := s.listOffers(store.OfferFilter{Crawl: crawl.ID, Held: true, Verified: records == 0}); err != nil {
+			return err
+		}
 	}
 	for _, finding := range findings(attention) {
 		say("%s", finding.Detail)
@@ -64,17 +66,15 @@ func (s *session) summarise(crawl store.Crawl, records int) error {
 	return nil
 }
 
-// listOffersFromText shows what a crawl without records has found, since a page's
-// text gives offers alone.
-func (s *session) listOffersFromText(crawl store.Crawl, records int) error {
-	if records > 0 {
-		return nil
-	}
-	found, err := app.FindOffers(s.ctx, s.store, store.OfferFilter{Filter: store.Filter{Limit: mostListed + 1}, Crawl: crawl.ID, Verified: true, Held: true})
+// listOffers shows the first of a crawl's offers, since those from a page's text
+// are in none of the records that it prints.
+func (s *session) listOffers(filter store.OfferFilter) error {
+	filter.Limit = mostListed + 1
+	found, err := app.FindOffers(s.ctx, s.store, filter)
 	if len(found) == 0 {
 		return err
 	}
-	say("The pages' text gives offers; `starter offers` prints the verified ones:")
+	say("It has read these offers; `starter offers` prints what is verified:")
 	for _, readings := range found[:min(len(found), mostListed)] {
 		o := readings[len(readings)-1]
 		say("%10s %s: %s", o.Status, strings.TrimSpace(o.Name+" "+o.Variant), strings.TrimSuffix(app.Price(o.Offer)+", "+app.Conditions(o.Offer), ", "))

@@ -86,12 +86,15 @@ func TestCorrectionAndRetractionLast(t *testing.T) {
 		b.feedAgrees()
 
 		b.news()
+		require.Empty(b, b.query(`SELECT 1 FROM price_history WHERE CAST(price AS REAL) > 2000`), "the typo is gone")
+		require.Len(b, b.query(`SELECT 1 FROM price_history`), 2)
 		_, err = app.Retract(b.Context(), b.store, facts.Review{Offer: mend.Offer, By: "staff"})
 		require.ErrorContains(b, err, "a name and a reason")
 		_, err = app.Retract(b.Context(), b.store, on(b.offers()[0], false))
 		require.NoError(b, err)
 		require.Equal(b, []string{"withdrawn offer M retracted"}, b.news())
 		require.Empty(b, b.query(`SELECT id FROM current_offers`))
+		require.Len(b, b.query(`SELECT 1 FROM price_history`), 1)
 		require.Zero(b, b.attention().HeldOffers)
 		b.show(plan("M", "1,015"))
 		b.hasOffers("M 1015.00 rejected retracted")
@@ -241,6 +244,19 @@ func TestChangedMappingIsHeldAndApprovedAtOnce(t *testing.T) {
 		b.hasOffers("P0 39.95 verified", "P1 11.95 verified", "P2 5.95 verified", "P3 1.00 verified", "P4 2.00 verified")
 		b.feedAgrees()
 	})
+}
+
+func TestOneApprovalDoesForALongFile(t *testing.T) {
+	t.Parallel()
+	b, rows := newBot(t, "sqlite"), "title,amount\n"
+	for i := range 1100 {
+		rows += fmt.Sprintf("P%d,CHF 9.90\n", i)
+	}
+	b.use(withInterface("csv", "fields = { name = 'title', price = 'amount' }\n"))
+	b.site.put("/api", rows+"Doubt,CHF 1.015\n")
+	b.crawl()
+	b.approveHost(1100, 1)
+	b.feedAgrees()
 }
 
 func TestHeldOffersOfARemovedSiteLeaveTheList(t *testing.T) {

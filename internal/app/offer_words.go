@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/excerpt"
@@ -94,12 +93,19 @@ func Conditions(o offer.Offer) string {
 // conditionWords are those that Price and Conditions add to what is stored.
 const conditionWords = "amount in doubt from days weeks months years for then regular no minimum term fee incl excl vat"
 
-// Value writes what a field holds.
+// Value writes what a field holds, in words that a correction can use too.
 func Value(field offer.Field, value string) string {
-	if slices.Contains([]offer.Field{"period", "intro_duration", offer.MinimumTerm}, field) {
-		value = Duration(value)
+	switch {
+	case value == "":
+		return "none"
+	case field == "period":
+		return strings.TrimPrefix(Duration(value), "1 ")
+	case field == "intro_duration" || field == offer.MinimumTerm:
+		return Duration(value)
+	case field == "vat_included" || field == "from_price" || field == "period_inferred":
+		return map[string]string{"true": "yes", "false": "no"}[value]
 	}
-	return cmp.Or(value, "none")
+	return value
 }
 
 // Changes writes differences, as "price 39.90 → 49.90".

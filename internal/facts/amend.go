@@ -29,7 +29,7 @@ func (r Review) Correct(c Case) (Ruling, error) {
 		if o.standing().Retracted {
 			return h.correctRetracted(readings)
 		}
-		return h.approve(readings, Corrected)
+		return h.approve(readings)
 	})
 }
 

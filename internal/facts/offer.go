@@ -19,7 +19,7 @@ const (
 	Retracted offer.Reason = "retracted"
 	// Overruled: the source that a person approved is gone, and one that it overruled is left.
 	Overruled offer.Reason = "overruled_source"
-	// Corrected marks a step in the history.
+	// Corrected marks a step in the history that mends the verified one before it.
 	Corrected offer.Reason = "corrected"
 )
 

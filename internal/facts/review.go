@@ -86,7 +86,7 @@ func (r Review) Decide(c Case) (Ruling, error) {
 			h.reject(readings)
 			return nil
 		}
-		return h.approve(readings, "")
+		return h.approve(readings)
 	})
 }
 
@@ -98,14 +98,14 @@ func (r Review) DecideFirstReading(c Case, seenAt time.Time) (Ruling, bool) {
 		offer.Judge(o.lastVerified(), c.settled(o.heldReadings()[0]), c.MaxJump) != "" {
 		return Ruling{}, false
 	}
-	ruling, err := r.hear(c, func(h *hearing) error { return h.approve(o.heldReadings(), "") })
+	ruling, err := r.hear(c, func(h *hearing) error { return h.approve(o.heldReadings()) })
 	return ruling, err == nil
 }
 
 // IsFirstReading reports whether a reason lies in a new source, and not in what it gave.
 func IsFirstReading(why offer.Reason) bool { return why == offer.FirstReading || why == offer.NewRule }
 
-func (h *hearing) approve(readings []heldReading, how offer.Reason) error {
+func (h *hearing) approve(readings []heldReading) error {
 	c, o := h.Case, h.next()
 	chosen, err := h.choose(readings)
 	if err != nil {
@@ -131,7 +131,7 @@ func (h *hearing) approve(readings []heldReading, how offer.Reason) error {
 	}
 	h.trustSource(chosen)
 	h.ruling.Subject, h.ruling.Corrected = next, offer.Differences(seen, next)
-	if h.verify(next, chosen.Fingerprint, how, h.By); o.Missing {
+	if h.verify(next, chosen.Fingerprint, h.By); o.Missing {
 		o.Frozen, o.ConfirmedAt = true, c.Offer.HeldAt
 	}
 	return nil
@@ -193,7 +193,7 @@ func (h *hearing) trustSource(chosen heldReading) {
 func (h *hearing) reject(readings []heldReading) {
 	o := h.next()
 	for _, reading := range readings {
-		if h.ruling.Subject = h.settled(reading); !h.Case.isRejected(reading) {
+		if h.ruling.Subject = h.settled(reading); !h.isRejected(reading) {
 			h.addRejection(h.ruling.Subject, o.HeldReason)
 		}
 	}

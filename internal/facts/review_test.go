@@ -98,6 +98,9 @@ func approvesHost(s *story) error {
 func TestReview(t *testing.T) {
 	byRule := func(text string) offer.Offer { return read(extract.Selector, "", text) }
 	byMarkup := func(text string) offer.Offer { return read(extract.JSONLD, "", text) }
+	inStock, disputed := byMarkup("1,015"), byRule("67")
+	inStock.Availability, disputed.Doubt = "InStock", offer.SourcesDisagree
+	forgets := func(s *story) error { s.Offer.Standing = ""; return nil }
 	for name, c := range map[string]struct {
 		acts []act
 		// refused is the error of the last act; feed and history are checked if set.
@@ -122,17 +125,19 @@ func TestReview(t *testing.T) {
 		"but not another value": {acts: []act{marked("1,015"), look, approves("A", "price", "1015"), approves("A", "price", "1016")}, want: "1015.00 verified", refused: "A approved it"},
 		"approval after an unseen rejection": {acts: []act{marked("10"), marked("20"), look, rejects("A"), approves("B")},
 			want: "10.00 verified, 20.00 rejected", refused: "A rejected it"},
-		"approval after a seen one":           {acts: []act{marked("10"), marked("20"), rejects("A"), look, approves("B")}, want: "20.00 verified"},
-		"rejection after an unseen approval":  {acts: []act{marked("10"), marked("20"), look, approves("A"), rejects("B")}, want: "20.00 verified", refused: "A approved it"},
-		"a bare ID after an unseen change":    {acts: []act{marked("10"), marked("20"), marked("30"), approves("A")}, want: "10.00 verified, 30.00 held price_jump", refused: "changed while it waited"},
-		"correction after an unseen one":      {acts: []act{marked("10"), look, corrects("price", "11"), corrects("price", "12")}, want: "11.00 verified", refused: "A corrected it"},
-		"a typo beside the verified price":    {acts: []act{marked("1000"), marked("1,015"), approves("A", "price", "101.5")}, want: "1000.00 verified, held ambiguous_amount", refused: "101.50 is more than 20% from 1000.00"},
-		"a typo beside the site's text":       {acts: []act{marked("1,015"), approves("A", "price", "10150")}, want: "held ambiguous_amount", refused: "confirm"},
-		"a correction lasts":                  {acts: []act{marked("10"), corrects("price", "100"), marked("10"), marked("50"), marked("10")}, want: "100.00 verified", feed: "added 10.00, changed 100.00"},
-		"until the site's text changes":       {acts: []act{marked("10"), corrects("price", "11"), marked("12"), marked("10")}, want: "10.00 verified"},
-		"another field's outlasts a price":    {acts: []act{marked("10"), corrects("period", "month"), marked("11")}, want: "11.00 verified"},
-		"a correction is of the latest price": {acts: []act{marked("10"), marked("1,015"), corrects("price", "1015"), marked("1,015")}, want: "1015.00 verified"},
-		"an added fee can be removed":         {acts: []act{marked("10"), corrects("fees.Setup", "5"), corrects("fees.Setup", ""), marked("11")}, want: "11.00 verified"},
+		"approval after a seen one":                 {acts: []act{marked("10"), marked("20"), rejects("A"), look, approves("B")}, want: "20.00 verified"},
+		"rejection after an unseen approval":        {acts: []act{marked("10"), marked("20"), look, approves("A"), rejects("B")}, want: "20.00 verified", refused: "A approved it"},
+		"a bare ID after an unseen change":          {acts: []act{marked("10"), marked("20"), marked("30"), approves("A")}, want: "10.00 verified, 30.00 held price_jump", refused: "changed while it waited"},
+		"correction after an unseen one":            {acts: []act{marked("10"), look, corrects("price", "11"), corrects("price", "12")}, want: "11.00 verified", refused: "A corrected it"},
+		"a typo beside the verified price":          {acts: []act{marked("1000"), marked("1,015"), approves("A", "price", "101.5")}, want: "1000.00 verified, held ambiguous_amount", refused: "101.50 is more than 20% from 1000.00"},
+		"a typo beside the site's text":             {acts: []act{marked("1,015"), approves("A", "price", "10150")}, want: "held ambiguous_amount", refused: "confirm"},
+		"a correction lasts":                        {acts: []act{marked("10"), corrects("price", "100"), marked("10"), marked("50"), marked("10")}, want: "100.00 verified", feed: "added 10.00, changed 100.00"},
+		"until the site's text changes":             {acts: []act{marked("10"), corrects("price", "11"), marked("12"), marked("10")}, want: "10.00 verified"},
+		"another field's outlasts a price":          {acts: []act{marked("10"), corrects("period", "month"), marked("11")}, want: "11.00 verified"},
+		"a correction is of the latest price":       {acts: []act{marked("10"), marked("1,015"), corrects("price", "1015"), marked("1,015")}, want: "1015.00 verified"},
+		"one from the first store format lasts too": {acts: []act{marked("1,015"), approves("A", "price", "1015"), forgets, marked("1,015"), gives(inStock)}, want: "1015.00 verified"},
+		"one from before disputes were joined too":  {acts: []act{gives(disputed), approves("A"), gives(byRule("67"), byMarkup("79")), gives(byRule("66"), byMarkup("79"))}, want: "66.00 verified"},
+		"an added fee can be removed":               {acts: []act{marked("10"), corrects("fees.Setup", "5"), corrects("fees.Setup", ""), marked("11")}, want: "11.00 verified"},
 
 		"a retraction lasts":        {acts: []act{marked("10"), retracts, retracts, marked("10")}, want: "10.00 rejected retracted", feed: "added 10.00, withdrawn 10.00"},
 		"through a new price":       {acts: []act{marked("10"), retracts, marked("11")}, want: "11.00 held retracted"},

@@ -67,6 +67,21 @@ func (s *standing) follow(read offer.Offer, correction offer.Correction, now tim
 	}
 }
 
+// recoverCorrection gives a price and currency that were stored without their
+// reading the standing of any correction.
+func (o *Offer) recoverCorrection(read, shown offer.Offer) {
+	if o.Standing != "" || read.Price == shown.Price && read.Currency == shown.Currency {
+		return
+	}
+	correction := offer.Correction{}
+	for _, d := range offer.Differences(read, shown) {
+		if d.Field == offer.FieldPrice || d.Field == offer.FieldCurrency {
+			correction[d.Field] = d.New
+		}
+	}
+	o.change(func(s *standing) { s.Correction, s.Read = correction, &read })
+}
+
 func hasExpired(o offer.Offer, now time.Time) bool {
 	_, until := o.Validity()
 	return !until.IsZero() && !until.After(now)

@@ -72,7 +72,7 @@ func (j *judgement) judge(read offer.Offer, fingerprint string, settings Setting
 		o.ShownFingerprint = fingerprint
 		j.confirm(read, newRule)
 	} else {
-		j.verify(next, fingerprint, "", Automatic)
+		j.verify(next, fingerprint, Automatic)
 	}
 }
 
@@ -112,6 +112,7 @@ func (j *judgement) confirm(read offer.Offer, newRule bool) {
 		shown := decode(o.Shown)
 		shown.Sources = read.Sources
 		o.Shown = encode(*shown)
+		o.recoverCorrection(read, *shown)
 	}
 	if newRule {
 		o.change(func(s *standing) { s.Proven = o.RuleFingerprint })
@@ -135,12 +136,12 @@ func (j *judgement) hold(read, next offer.Offer, fingerprint string, why offer.R
 
 // verify publishes the site's latest reading. Rejections were made beside the
 // last verified price, and end with it.
-func (j *judgement) verify(next offer.Offer, fingerprint string, how offer.Reason, by string) {
+func (j *judgement) verify(next offer.Offer, fingerprint, by string) {
 	o := j.Offer
 	if last := o.lastVerified(); last == nil || by != Automatic || last.PriceFingerprint() != next.PriceFingerprint() {
 		o.Rejected = ""
 	}
-	j.publish(next, how, by)
+	j.publish(next, "", by)
 	o.ShownFingerprint = fingerprint
 	o.release()
 }

@@ -124,6 +124,9 @@ func (s Offers) Change(ctx context.Context, id string, decide func(facts.Case) (
 	return ruling, err
 }
 
+// casesPerCommit keeps a large approval from holding up other hosts.
+const casesPerCommit = 1000
+
 // ChangeHeld puts each held offer of a host, without its history, before a pure
 // function. It counts those that were decided on, and those that were left.
 func (s Offers) ChangeHeld(ctx context.Context, host string, decide func(facts.Case) (facts.Ruling, bool)) (decided, left int, err error) {
@@ -131,7 +134,7 @@ func (s Offers) ChangeHeld(ctx context.Context, host string, decide func(facts.C
 	err = s.read(ctx, func(t *tx) {
 		ids = column[string](t, `SELECT id FROM shown_offers WHERE host = ? AND held_reason <> '' AND held_reason <> 'rejected' ORDER BY page, position`, host)
 	})
-	for batch := range slices.Chunk(ids, importRows) {
+	for batch := range slices.Chunk(ids, casesPerCommit) {
 		var n int
 		began := time.Now()
 		err = s.write(ctx, func(t *tx) {

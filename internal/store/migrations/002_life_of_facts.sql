@@ -180,7 +180,10 @@ CREATE {{if .Postgres}}OR REPLACE{{end}} VIEW price_history AS
 SELECT h.offer AS offer_id, {{time "h.at"}} AS at, {{decimal (field "h.data" "price")}} AS price,
   {{field "h.data" "currency"}} AS currency, {{field "h.data" "period"}} AS period, h.who AS verified_by
 FROM prices h JOIN shown_offers o ON o.id = h.offer
-WHERE h.status = 'verified';
+WHERE h.status = 'verified'
+  -- A price that a person has taken back was never right.
+  AND coalesce((SELECT n.reason = 'retracted' OR n.reason = 'corrected' AND n.fingerprint <> h.fingerprint FROM prices n
+    WHERE n.offer = h.offer AND n.id > h.id AND (n.status = 'verified' OR n.reason = 'retracted') ORDER BY n.id LIMIT 1), FALSE) = FALSE;
 
 CREATE {{if .Postgres}}OR REPLACE{{end}} VIEW change_feed AS
 SELECT id AS cursor, {{time "at"}} AS at, kind, subject, item AS id, types, host, url, reason,

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/offer"
 )
@@ -63,7 +64,11 @@ func (f reviewForm) Inputs(v facts.View) (all inputs) {
 	all.Sent = f.Reading == v.Version()
 	open, values := v.Open(), v.Values()
 	for _, value := range values {
-		in := input{Field: value.Field, Was: value.Value, Value: value.Value}
+		in := input{Field: value.Field}
+		if value.Value != "" {
+			in.Was = app.Value(value.Field, value.Value)
+		}
+		in.Value = in.Was
 		if typed, given := f.Values[value.Field]; given && all.Sent {
 			in.Value = typed
 		}

@@ -43,7 +43,7 @@ func TestListsArePagedAndSearched(t *testing.T) {
 			slices.Sort(names)
 			require.Len(t, slices.Compact(names), pageSize+10)
 			require.Equal(t, site.URL("/"), first.Find("a.url").AttrOr("href", ""))
-			require.NotEmpty(t, first.Find("td.time").First().Text())
+			require.NotEmpty(t, first.Find("tbody .time").First().Text())
 			require.Equal(t, []string{"Plan 42"}, texts(d.get(path+"?q=PLAN+42").Find(".name")))
 			require.Equal(t, []string{"Überall"}, texts(d.get(path+"?q="+url.QueryEscape("über")).Find(".name")))
 			require.Empty(t, d.get(path+"?host=example.ch").Find(".name").Nodes)
