@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/output"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
 
@@ -135,6 +136,9 @@ func findings(a app.Attention) (rows []statusRow) {
 	}
 	if len(a.LostOffers) > mostListed {
 		add(problemRow, "offers", "lost", "More verified offers are lost; `starter status HOST` lists a host's.")
+	}
+	for _, failing := range a.FailingWebhooks {
+		add(problemRow, failing.Label, "failing", "The webhook %s has been failing since %s: %s. Its events wait.", failing.Label, output.Time(failing.Since), failing.Why)
 	}
 	if a.HeldOffers > 0 {
 		add(problemRow, "offers", "held", "%s held for review: see `starter offers --held`.", count(a.HeldOffers, "offer"))

@@ -65,6 +65,7 @@ func (m *metrics) Collect(values chan<- prometheus.Metric) {
 	for what, n := range map[string]int{
 		"blocked_hosts": len(a.BlockedHosts), "paused_hosts": len(a.PausedHosts), "broken_pages": len(a.BrokenPages) + len(a.UnmatchedRules),
 		"failed_hosts": len(a.FailedHosts), "held_offers": a.HeldOffers, "stale_offers": a.StaleOffers, "lost_offers": lost,
+		"failing_webhooks": len(a.FailingWebhooks),
 	} {
 		values <- prometheus.MustNewConstMetric(attention, prometheus.GaugeValue, float64(n), what)
 	}

@@ -26,6 +26,7 @@ type Registry interface {
 func Register(r Registry) {
 	r.RegisterWorkflowWithOptions(Host, workflow.RegisterOptions{Name: activities.HostWorkflow})
 	r.RegisterWorkflowWithOptions(Crawl, workflow.RegisterOptions{Name: activities.CrawlWorkflow})
+	r.RegisterWorkflowWithOptions(Webhook, workflow.RegisterOptions{Name: activities.WebhookWorkflow})
 	r.RegisterWorkflowWithOptions(scheduledCrawlOfV01, workflow.RegisterOptions{Name: "ScheduledCrawl"})
 }
 

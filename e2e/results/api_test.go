@@ -132,6 +132,7 @@ func TestAPIShowsOnlyWhatMayBePublished(t *testing.T) {
 		b.site.put("/", markup(plan("Secret", "10")))
 		b.crawl()
 		etag := c.ask(http.MethodGet, "/v1/offers").Header().Get("ETag")
+		require.Contains(b, c.ask(http.MethodGet, "/v1/offers?cost_over=24").Body.String(), `"total_cost`)
 		require.Equal(b, http.StatusNotModified, c.ask(http.MethodGet, "/v1/offers", "If-None-Match", etag).Code)
 
 		b.site.put("/", markup(plan("Secret", "987.65")))

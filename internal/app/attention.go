@@ -33,6 +33,8 @@ type Attention struct {
 	Interfaces []facts.Announced
 	// UnreadHours are those of the first hundred entities that have any.
 	UnreadHours []store.UnreadHours
+	// FailingWebhooks belong to no host.
+	FailingWebhooks []store.FailingWebhook
 }
 
 // FailedHost is a host whose last crawl went wrong.
@@ -88,6 +90,9 @@ func NeedsAttention(ctx context.Context, s *store.Store, host, crawl string) (a 
 	}
 	for _, loss := range stored.LostOffers {
 		a.LostOffers = append(a.LostOffers, Loss{loss.Host, explainLoss(loss.Reason), loss.Offers, loss.URL})
+	}
+	if err == nil && host == "" {
+		a.FailingWebhooks, err = s.Webhooks.Failing(ctx)
 	}
 	if err != nil {
 		return a, err

@@ -44,6 +44,8 @@ func (w *working) chores() []*chore {
 		{name: "restore hosts", every: 2 * time.Second, run: w.restoreHosts},
 		{name: "finish withdrawals and imports", every: 5 * time.Second, run: func(ctx context.Context) error { return ledger.Repair(ctx, w.Store) }},
 		{name: "merge entities", every: 2 * time.Second, run: w.Store.Entities.Refresh},
+		{name: "note what needs a person", every: 2 * time.Second, run: w.noteAttention},
+		{name: "deliver to webhooks", every: time.Second, run: w.deliver},
 		{name: "prune the log", every: 10 * time.Minute, run: w.Store.Prune},
 	}...)
 }

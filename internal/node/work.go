@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/activities"
 	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/engine"
 	"github.com/galateo-crawler/galateo/workflows"
 )
 
@@ -24,8 +26,9 @@ type working struct {
 	stop          context.CancelCauseFunc
 
 	// Each of these belongs to one chore.
-	quietCursor string
-	mustWakeAll bool
+	quietCursor   string
+	mustWakeAll   bool
+	nextAttention time.Time
 }
 
 // work runs the worker, the relay and the sweep, until ctx ends or the namespace
@@ -73,6 +76,9 @@ func (n *Node) work(ctx context.Context, c client.Client, namespace string, orph
 	loops.Go(func() { w.relay(ctx, orphans) })
 	loops.Go(func() { w.sweep(ctx) })
 	loops.Wait()
+	if !n.Lasting && !n.ClientOnly && !errors.Is(context.Cause(ctx), engine.ErrOtherStore) {
+		w.flushWebhooks(alive)
+	}
 	if n.Lasting {
 		leaving, cancel := context.WithTimeout(alive, time.Second)
 		defer cancel()

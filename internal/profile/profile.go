@@ -28,6 +28,8 @@ type Profile struct {
 	Signing  Signing  `toml:"signing"`
 	Network  Network  `toml:"network"`
 	Sites    []Site   `toml:"site,omitempty"`
+
+	Webhooks []Webhook `toml:"webhook,omitempty"`
 }
 
 // Bot is how the crawler presents itself.

@@ -94,6 +94,7 @@ func (p Profile) validate() *Error {
 	c.need("signing.agent_url", p.Signing.AgentURL == "" || strings.HasPrefix(p.Signing.AgentURL, "https://"), "must start with https://")
 	oneOf(&c, "signing.form", p.Signing.Form, CloudflareForm, WorkingGroupForm)
 	p.Network.validate(&c)
+	validateWebhooks(&c, p.Webhooks)
 
 	names, owners := map[string]bool{}, map[weburl.URL]string{}
 	for i, site := range p.Sites {

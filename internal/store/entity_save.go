@@ -40,6 +40,7 @@ func saveMerging(t *tx, m merging) {
 	referring = slices.DeleteFunc(referring, func(id string) bool { _, inside := m.states[id]; return inside })
 	t.exec(`UPDATE statements SET state = ? WHERE id IN (?) AND state = ?`, stale, referring, merged)
 
+	noteEntities(t, toWrite, slices.Sorted(maps.Keys(left)), func(id string) bool { return m.before[id].digest != "" })
 	if outdated = slices.AppendSeq(outdated, maps.Keys(left)); len(outdated) > 0 {
 		t.exec(`DELETE FROM entities WHERE id IN (?)`, outdated)
 		for _, table := range []string{"entity_parts", "hours_rules", "hours_unread"} {

@@ -23,14 +23,14 @@ func requireUnbroken(t *tx, cursor int64) {
 }
 
 // prune deletes the entries that have passed the retention. The latest stays, as
-// the mark of where the feed stands.
+// the mark of where the feed stands, and so do those that a webhook has not had.
 func (s Feed) prune(ctx context.Context) (err error) {
 	for n := pruneChunk; n == pruneChunk && err == nil; {
 		err = s.write(ctx, func(t *tx) {
 			var ids []int64
 			if retention := profileInForce(t).Feed.Retention.Std(); retention > 0 {
 				ids = column[int64](t, `DELETE FROM changes WHERE at < ? AND id IN (SELECT id FROM changes ORDER BY id`+limit(pruneChunk)+`)
-					AND id < (SELECT max(id) FROM changes) RETURNING id`, t.now().Add(-retention))
+					AND id < (SELECT max(id) FROM changes) AND NOT EXISTS (SELECT 1 FROM webhooks WHERE sent_change < changes.id) RETURNING id`, t.now().Add(-retention))
 			}
 			if n = len(ids); n > 0 {
 				t.exec(`UPDATE feed_horizon SET cursor = ? WHERE cursor < ?`, slices.Max(ids), slices.Max(ids))

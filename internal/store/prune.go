@@ -43,6 +43,9 @@ func (s *Store) Prune(ctx context.Context) error {
 		err = s.Feed.prune(ctx)
 	}
 	if err == nil {
+		err = s.Webhooks.prune(ctx)
+	}
+	if err == nil {
 		err = s.deleteAll(ctx, `DELETE FROM redirects WHERE url IN (SELECT url FROM redirects WHERE at < ?`+limit(pruneChunk)+`) RETURNING 1`, cutoff)
 	}
 	if err == nil {
@@ -104,10 +107,10 @@ func (s *Store) dropFrontier(ctx context.Context, crawl string) error {
 }
 
 // deleteAll repeats a deletion of up to pruneChunk rows until it falls short.
-func (s *Store) deleteAll(ctx context.Context, query string, arg any) error {
+func (c *core) deleteAll(ctx context.Context, query string, arg any) error {
 	for {
 		var deleted int
-		if err := s.write(ctx, func(t *tx) { deleted = len(column[int](t, query, arg)) }); err != nil || deleted < pruneChunk {
+		if err := c.write(ctx, func(t *tx) { deleted = len(column[int](t, query, arg)) }); err != nil || deleted < pruneChunk {
 			return err
 		}
 	}

@@ -79,6 +79,7 @@ func applyProfile(t *tx, setup Setup) *profile.Profile {
 	setSetting(t, "profile", string(text))
 	setSetting(t, "profile_revision", newID())
 	setSetting(t, "max_age", maxAge(*p))
+	followWebhooks(t, p)
 	t.exec(`UPDATE hosts SET version = version + 1 WHERE host IN (SELECT host FROM host_crawls WHERE NOT done)`)
 	return old
 }

@@ -42,6 +42,7 @@ type Store struct {
 	Offers      Offers
 	Entities    Entities
 	Feed        Feed
+	Webhooks    Webhooks
 	Evidence    Evidence
 	Withdrawals Withdrawals
 	Imports     Imports
@@ -98,7 +99,7 @@ func open(ctx context.Context, db database, name string) (*Store, error) {
 		core: c, Settings: Settings{c}, Workers: Workers{c}, Schedules: Schedules{c}, Crawls: Crawls{c}, Frontier: Frontier{c},
 		Hosts: Hosts{c}, Wakes: Wakes{c}, OptOuts: OptOuts{c}, RuleFiles: RuleFiles{c}, Log: Log{c}, Pages: Pages{c}, Facts: Facts{c},
 		Records: Records{c}, Offers: Offers{c}, Entities: Entities{c}, Feed: Feed{c}, Withdrawals: Withdrawals{c}, Imports: Imports{c},
-		Responses: Responses{c}, Sources: Sources{c}, Evidence: Evidence{c},
+		Responses: Responses{c}, Sources: Sources{c}, Evidence: Evidence{c}, Webhooks: Webhooks{c},
 	}, nil
 }
 

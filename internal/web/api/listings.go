@@ -26,13 +26,18 @@ func listingOf[T any](path, summary string, parameters []parameter, list func(co
 }
 
 var listings = []listing{
-	listingOf("/v1/offers", "The verified offers that are valid and confirmed now.", []parameter{host, offerType, since, distinct, after},
+	listingOf("/v1/offers", "The verified offers that are valid and confirmed now.", []parameter{host, offerType, since, distinct, costOver, after},
 		func(ctx context.Context, s *store.Store, q query, yield func(facts.View) error) error {
 			list := s.Offers.List
 			if q.distinct {
 				list = s.Entities.DistinctOffers
 			}
-			return list(ctx, store.OfferFilter{Filter: q.Filter, Verified: true}, yield)
+			return list(ctx, store.OfferFilter{Filter: q.Filter, Verified: true}, func(o facts.View) error {
+				if q.months > 0 {
+					o = o.WithCost(q.months)
+				}
+				return yield(o)
+			})
 		}),
 	listingOf("/v1/records", "The schema.org items, as their sites give them.", []parameter{host, types, since, distinct, after},
 		func(ctx context.Context, s *store.Store, q query, yield func(store.Record) error) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/extract"
 	"github.com/galateo-crawler/galateo/internal/hours"
+	"github.com/galateo-crawler/galateo/internal/offer"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -29,6 +30,7 @@ type query struct {
 	distinct bool
 	date     time.Time
 	days     int
+	months   int
 }
 
 // parameter is part of a query string. One that is a list may be repeated, or have commas.
@@ -85,6 +87,7 @@ var (
 	}}
 	afterCursor = number("after", "Only what came after the entry with this cursor.", 0, 1<<53, func(q *query, n int) { q.Window.Place.Position = int64(n) })
 	days        = number("days", "How many days. Default: 1.", 1, hours.MaxDays, func(q *query, n int) { q.days = n })
+	costOver    = number("cost_over", "Adds total_cost: what a new customer pays in so many months.", 1, offer.MaxCostMonths, func(q *query, n int) { q.months = n })
 	limit       = number("limit", fmt.Sprintf("The size of a page. Default: %d.", usualLimit), 1, mostItems, func(q *query, n int) { q.Window.Room = n })
 )
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/app"
+	"github.com/galateo-crawler/galateo/internal/evidence"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/store"
 )
@@ -20,9 +21,11 @@ type offerPage struct {
 	Terms facts.View
 	// History is newest first.
 	History []facts.Step
-	Plot    *plot
-	Months  int
-	Form    reviewForm
+	// Evidence is newest first too.
+	Evidence []evidence.Version
+	Plot     *plot
+	Months   int
+	Form     reviewForm
 	// Decided says that a decision has led here, and Next is the held offer to go on with.
 	Decided bool
 	Next    string
@@ -60,12 +63,16 @@ func (c *console) showOffer(r *http.Request, form reviewForm) (page, error) {
 	if data.History, err = c.Store.Offers.History(ctx, id); err != nil {
 		return page{}, err
 	}
+	if data.Evidence, err = c.Store.Evidence.Versions(ctx, id); err != nil {
+		return page{}, err
+	}
 	if data.Next, err = c.nextHeld(ctx, id); err != nil {
 		return page{}, err
 	}
 	now, err := c.Store.Now(ctx)
 	data.Plot = plotPrices(data.History, now)
 	slices.Reverse(data.History)
+	slices.Reverse(data.Evidence)
 	return page{template: "offer", Title: cmp.Or(data.Name, "Offer"), Section: "offers", Data: data}, err
 }
 

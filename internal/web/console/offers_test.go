@@ -3,6 +3,7 @@ package console
 import (
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,6 +41,11 @@ func TestReviewShowsWhatChangedAndWhoDecided(t *testing.T) {
 		path := held.Find("a.name").AttrOr("href", "")
 		card := d.get(path).Find(".review")
 		require.Equal(t, []string{"49.00", "490.00"}, texts(card.Find(".changes td"))[1:])
+		proofs := d.get(path).Find("#evidence tbody tr")
+		require.Len(t, proofs.Nodes, 2)
+		require.Regexp(t, `(?s)CHF 490.– Aktivierung.*Status 200.*SHA-256 [0-9a-f]{64}`, proofs.First().Text())
+		require.Contains(t, proofs.First().Text(), "SHA-256 "+strings.TrimSuffix(card.Find("code").Text(), "…"))
+		require.NotEmpty(t, card.Find("code").Text())
 		d.expect(http.StatusSeeOther, path, submitted(card, "by", "first", "note", "a typo", "decision", "reject"))
 		second := d.expect(http.StatusUnprocessableEntity, path, submitted(card, "by", "second", "decision", "approve"))
 		require.Regexp(t, `first rejected it on .* \(a typo\)`, second.Find("[role=alert]").Text())
