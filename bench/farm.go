@@ -119,7 +119,7 @@ func (f *farm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	f.record(r.Host, start, isPage, unchanged)
 }
 
-// serveSitemap answers ?pages=N with an index, and ?from=N with a full sitemap.
+// serveSitemap answers ?pages=N with an index, and ?from=N with a full sitemap. Without either there is none.
 func serveSitemap(w http.ResponseWriter, r *http.Request) {
 	const full = 50_000
 	w.Header().Set("Content-Type", "application/xml")
@@ -131,7 +131,11 @@ func serveSitemap(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, "</sitemapindex>")
 		return
 	}
-	from, _ := strconv.Atoi(r.FormValue("from"))
+	from, err := strconv.Atoi(r.FormValue("from"))
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
 	fmt.Fprint(w, "<urlset>")
 	for n := range full {
 		fmt.Fprintf(w, "<url><loc>http://%s/p/%d</loc></url>", r.Host, from+n)

@@ -15,7 +15,7 @@ func TestCrawlPrintsAndStoresRecordsWithTheirSource(t *testing.T) {
 		site.Serve("/rides", testsite.Page("Rides"))
 
 		crawl := b.run(crawlArgs(site.URL("/"))...)
-		require.Equal(t, []string{"/robots.txt", "/.well-known/tdmrep.json", "/", "/rides"}, site.Paths())
+		require.Equal(t, oneCrawlOf("/", "/rides"), site.Paths())
 		require.Equal(t, []string{"Seeland Park", "Rides"}, crawl.column("data.name"))
 		require.Equal(t, []string{site.URL("/"), site.URL("/rides")}, crawl.column("source.url"))
 		require.Equal(t, crawl.stdout.String(), b.run("records").stdout.String())

@@ -43,6 +43,7 @@ var sectionPages = []string{"a1", "b1", "a2", "b2"}
 func serveSections(site *testsite.Site) {
 	site.Serve("/robots.txt", "User-agent: *\nDisallow: /*/private\n", "Content-Type: text/plain")
 	site.Handle("/.well-known/tdmrep.json", http.NotFound)
+	site.Handle(sitemapPath, http.NotFound)
 	site.Handle("*", func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(80 * time.Millisecond)
 		switch path.Base(r.URL.Path) {

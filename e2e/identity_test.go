@@ -52,7 +52,7 @@ func TestEveryRequestIsSignedAndLeavesFromThePinnedAddress(t *testing.T) {
 	}
 
 	b.run(crawl...)
-	require.Equal(t, oneCrawlOf("/"), plain.Paths())
+	require.Equal(t, afterRuleFiles("/"), plain.Paths())
 	require.ElementsMatch(t, oneCrawlOf("/", "/moved?a=%C3%BC"), secure.Paths())
 	keyFile := filepath.Join(b.dir, "keys.json")
 	keys, err := botauth.Load(keyFile)

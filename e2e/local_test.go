@@ -185,5 +185,5 @@ func TestAStoppingWorkerFinishesItsRequest(t *testing.T) {
 
 	b.worker()
 	eventually(t, "the next worker ends the crawl", func() bool { return b.statusOf("crawl")[0].Get("state").String() == "done" })
-	require.Equal(t, []string{"/robots.txt", "/.well-known/tdmrep.json", "/0", "/1", "/2"}, site.Paths())
+	require.Equal(t, oneCrawlOf("/0", "/1", "/2"), site.Paths())
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/testsite"
 )
 
-const robotsPath, tdmRepPath = "/robots.txt", "/.well-known/tdmrep.json"
+const robotsPath, tdmRepPath, sitemapPath = "/robots.txt", "/.well-known/tdmrep.json", "/sitemap.xml"
 
 // promiseSite returns a site whose home page links to pages that hold a record each.
 func promiseSite(t *testing.T, paths ...string) *testsite.Site {
@@ -25,9 +25,14 @@ func promiseSite(t *testing.T, paths ...string) *testsite.Site {
 	return site
 }
 
-// oneCrawlOf is what a site sees of a crawl that reads these pages.
-func oneCrawlOf(paths ...string) []string {
+// afterRuleFiles is what a site sees of a crawl that requests these paths.
+func afterRuleFiles(paths ...string) []string {
 	return append([]string{robotsPath, tdmRepPath}, paths...)
+}
+
+// oneCrawlOf is what a site sees of a crawl that reads a seed, and finds these pages.
+func oneCrawlOf(seed string, found ...string) []string {
+	return append(afterRuleFiles(seed, sitemapPath), found...)
 }
 
 // lastReasons returns the log's last word on each URL.
@@ -85,6 +90,7 @@ func TestTheTwelvePromises(t *testing.T) {
 		guarded, refusing := promiseSite(t, "/a", "/b"), promiseSite(t)
 		guarded.Handle("/a", answer(403, "", "Cf-Mitigated: challenge"))
 		refusing.Serve("/", page("Home", "/1", "/2", "/3", "/4", "/5", "/6"))
+		refusing.Handle(sitemapPath, http.NotFound)
 		refusing.Handle("*", answer(403, ""))
 
 		leaving, left := promiseSite(t, "/tarife/a", "/other"), promiseSite(t)
@@ -149,7 +155,7 @@ func TestTheTwelvePromises(t *testing.T) {
 		})
 		t.Run("2 reservations", func(t *testing.T) {
 			require.Equal(t, oneCrawlOf("/", "/header", "/meta", "/noai", "/usage", "/nofollow", "/noindex", "/onward"), seen[reserved])
-			require.Equal(t, oneCrawlOf(), seen[unknown])
+			require.Equal(t, afterRuleFiles(), seen[unknown])
 			require.NotContains(t, first.column("data.name"), "Reserved")
 			require.Contains(t, first.column("data.name"), "Kept")
 		})
@@ -170,7 +176,7 @@ func TestTheTwelvePromises(t *testing.T) {
 		})
 		t.Run("5 back off", func(t *testing.T) {
 			require.Equal(t, oneCrawlOf("/", "/a", "/a", "/b"), seen[busy])
-			require.GreaterOrEqual(t, busy.Log()[4].Start.Sub(busy.Log()[3].End), 2*time.Second)
+			require.GreaterOrEqual(t, busy.Log()[5].Start.Sub(busy.Log()[4].End), 2*time.Second)
 			require.Equal(t, oneCrawlOf("/", "/a"), overloaded.Paths())
 		})
 		t.Run("6 never evade", func(t *testing.T) {

@@ -97,7 +97,7 @@ func TestASeedFilesBadLinesAreNamedAndTheRestIsCrawled(t *testing.T) {
 	b, site := newBot(t), promiseSite(t, "/a", "/b")
 	seeds := b.file("seeds.csv", "\ufeffName;URL\r\nA;"+strings.ToUpper(site.Origin)+"/a\r\n\r\n# later\r\nBad;ftp://files.example/\r\nWorse;http://\r\nB;"+site.URL("/b#top")+"\r\n")
 	crawl := b.run(crawlArgs("--seeds", seeds)...)
-	require.Equal(t, oneCrawlOf("/a", "/b"), site.Paths())
+	require.Equal(t, afterRuleFiles("/a", "/b", sitemapPath), site.Paths())
 	for _, part := range []string{"line 5", "line 6", "2 pages read on 1 host, 2 records"} {
 		require.Contains(t, crawl.stderr.String(), part)
 	}
@@ -240,7 +240,7 @@ func TestThePriceExampleReadsOnlyItsPagesAndStops(t *testing.T) {
 	require.Equal(t, []string{"Mobile M"}, b.run(args...).column("data.name"))
 	require.Equal(t, []string{"19.95"}, b.run("offers").column("price"))
 	b.exits(3, args...)
-	require.Equal(t, oneCrawlOf("/", "/tv"), site.Paths())
+	require.Equal(t, afterRuleFiles("/", "/tv"), site.Paths())
 	require.Equal(t, "MEconomyBot/1.0", site.Log()[0].Header.Get("User-Agent"))
 	require.GreaterOrEqual(t, testsite.ShortestGap(site), 2*time.Second)
 	details := b.run("log").column("detail")

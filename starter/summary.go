@@ -127,6 +127,16 @@ func findings(a app.Attention) (rows []statusRow) {
 	for _, rule := range a.UnmatchedRules {
 		add(problemRow, rule.Site, "unmatched", "The rule %q of the site %s has never matched.", rule.Rule, rule.Site)
 	}
+	for _, r := range a.Rotations[:min(len(a.Rotations), mostListed)] {
+		kind := "coverage"
+		if r.GoesStale {
+			kind = problemRow
+		}
+		add(kind, r.Host, "rotating", "%s", r.Detail)
+	}
+	if more := len(a.Rotations) - mostListed; more > 0 {
+		add("coverage", "hosts", "rotating", "%d more hosts are larger than their budget; `starter status HOST` says how far one is covered.", more)
+	}
 	for _, page := range a.Importing {
 		add(problemRow, page, "importing", "%s is only partly stored so far; a worker or the next crawl finishes that.", page)
 	}

@@ -105,7 +105,7 @@ func (b *bot) use(text string) {
 }
 
 // crawl crawls the profile's sites a day later. It returns the site's requests,
-// but for the rule files, with the status of each that is not 200.
+// but for the rule files and a missing /sitemap.xml, with the status of each that is not 200.
 func (b *bot) crawl() (requests []string) {
 	b.Helper()
 	requests = b.crawlUnmerged()
@@ -128,7 +128,7 @@ func (b *bot) crawlUnmerged() (requests []string) {
 	require.NoError(b, err)
 	require.Equal(b, store.Done, b.last.State)
 	for _, r := range b.site.Log()[before:] {
-		if r.Path != "/robots.txt" && r.Path != "/.well-known/tdmrep.json" {
+		if r.Path != "/robots.txt" && r.Path != "/.well-known/tdmrep.json" && (r.Path != "/sitemap.xml" || r.Status != http.StatusNotFound) {
 			requests = append(requests, strings.TrimSuffix(fmt.Sprint(r.Path, " ", r.Status), " 200"))
 		}
 	}

@@ -29,6 +29,8 @@ type Attention struct {
 	FirstReadings []string
 	// Importing are the files that are only partly stored.
 	Importing []string
+	// Rotations are the hosts that are larger than their budget.
+	Rotations []Rotation
 	// Interfaces are announced by sites, and neither mapped nor dismissed.
 	Interfaces []facts.Announced
 	// UnreadHours are those of the first hundred entities that have any.
@@ -73,6 +75,7 @@ func NeedsAttention(ctx context.Context, s *store.Store, host, crawl string) (a 
 	for _, failed := range stored.FailedHosts {
 		a.FailedHosts = append(a.FailedHosts, FailedHost{failed.Host, explainLastError(failed.Why)})
 	}
+	a.Rotations = rotations(p, stored.Coverage)
 	reported := map[SiteRule]bool{}
 	for _, page := range stored.BrokenPages {
 		a.BrokenPages = append(a.BrokenPages, PageProblem{page.URL, explainProblem(page)})

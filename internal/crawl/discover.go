@@ -23,16 +23,18 @@ func (v *visit) discover(ctx context.Context, links []frontier.Link, page facts.
 	switch {
 	case verdict.Reserved:
 	case page.Kind == frontier.Sitemap:
-		lastChecked, _ := v.store.Pages.LastChecked(ctx, links) // without them, only the order suffers
-		found, files = frontier.InSitemap(v.Item, links, v.owner.Host, v.owner.Scope.Filter(v.Profile), lastChecked)
+		listing := frontier.Listing{File: v.Item, Links: v.filter.CleanLinks(links), CrawlKey: v.CrawlKey, ReadBefore: v.Page.CheckedAt}
+		listing.Stored, _ = v.store.Pages.Listed(ctx, listing.Links) // without them, only the order suffers
+		found, files = v.owner.InSitemap(listing, v.owner.Scope.Filter(v.Profile))
+		found.Items, found.Left = v.owner.Choose(listing, v.spareBudget(found.Items, frontier.MaxRefused))
 	case verdict.NoFollow:
 	case continues:
 		trail := frontier.Trail{Family: page.Family, Parent: cmp.Or(page.Parent, page.Key)}
 		found.Items = []frontier.Item{{URL: links[0].URL, Kind: frontier.Interface, Trail: trail, Priority: frontier.FollowUp, Budgeted: true}}
 	case v.wantsLinks() && !v.HostCrawl.Over:
-		found = v.mentions.OnPage(links, v.Item.Depth+1, v.filter)
+		found = v.HostCrawl.OnPage(links, v.Item.Depth, v.filter, v.mentions)
+		found.Items, found.Beyond = v.spareBudget(found.Items, frontier.MaxRefused), v.spareBudget(found.Beyond, 0)
 	}
-	found.Items = v.spareBudget(found.Items, frontier.MaxRefused)
 	if v.owner.ID == v.HostCrawl.ID {
 		found.Items = v.withoutOthers(ctx, found.Items)
 		v.decided.Candidates.Add(found)
@@ -59,9 +61,14 @@ func (v *visit) queue(commit *store.Commit, adopt bool, items ...frontier.Item) 
 // queueSitemaps adds the sitemaps that the robots.txt of the item's origin names.
 func (v *visit) queueSitemaps(commit *store.Commit) {
 	u := v.Item.URL
-	if rules := v.session.Robots(u); rules != nil && v.follows() && !v.sitemapsQueued[u.Origin()] {
+	rules := v.session.Robots(u)
+	if rules == nil || !v.follows() || v.sitemapsQueued[u.Origin()] {
+		return
+	}
+	// A guess is worth a request only where a page could be read.
+	if named := rules.Sitemaps(u); len(named) > 0 || v.reading != nil && v.Item.Kind == frontier.HTMLPage {
 		v.sitemapsQueued[u.Origin()] = true
-		v.queue(commit, false, v.HostCrawl.NamedSitemaps(u, rules.Sitemaps(u))...)
+		v.queue(commit, false, v.HostCrawl.NamedSitemaps(u, named, v.filter)...)
 	}
 }
 
@@ -71,6 +78,10 @@ func (v *visit) redirect(ctx context.Context) {
 	next, err := v.capture.Redirect(v.Item, v.Page.Family)
 	if err != nil {
 		v.fail(reason.BadRedirect, err.Error())
+		return
+	}
+	if v.Item.GuessedWrong(next.URL) {
+		v.settle(facts.Notes{})
 		return
 	}
 	permanent := v.capture.Permanent()

@@ -44,6 +44,7 @@ func (v *visit) readDocument(ctx context.Context, capture document.Capture) {
 		page.RereadAt, page.Notes, page.Context, page.Alternate = x.RereadAt, x.Notes, x.Context, alternate
 		page.AlternateFailed, page.AlternateShared = known && v.Page.AlternateFailed, known && v.Page.AlternateShared
 		page.Likeness = facts.LikenessOf(page, x.Content, v.filter.Clean(x.Canonical))
+		page.Worth = v.appraise(page, x.Links, len(x.Offers) > 0)
 		v.settle(x.Notes)
 		v.note(x)
 		v.evidence = evidence.Take(capture, cmp.Or(v.capture.Status, http.StatusOK), x, v.Page, v.Profile.Evidence.Pages)
@@ -127,6 +128,7 @@ func (v *visit) notModified(ctx context.Context) {
 		v.readInFull("the 304 names another next page")
 		return
 	default:
+		page.Worth = v.appraise(page, v.storedLinks, page.Worth == frontier.OwnData && page.Subject != "")
 		v.reading = &facts.Reading{Visit: v.Visit, Next: page, Unchanged: true}
 	}
 	v.settle(page.Notes)

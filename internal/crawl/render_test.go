@@ -80,10 +80,10 @@ func (r *rig) cached(site *testsite.Site) (paths []string) {
 	return paths
 }
 
-// statuses returns the requests from the nth on, but for rule files, as "200 /path".
+// statuses returns the requests from the nth on, but for rule files and the sitemap, as "200 /path".
 func statuses(site *testsite.Site, from int) (list []string) {
 	for _, request := range site.Log()[from:] {
-		if request.Path != robotsTxt && request.Path != tdmJSON {
+		if request.Path != robotsTxt && request.Path != tdmJSON && request.Path != sitemapXML {
 			list = append(list, fmt.Sprint(request.Status, " ", request.Path))
 		}
 	}

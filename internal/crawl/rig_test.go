@@ -26,8 +26,9 @@ import (
 )
 
 const (
-	robotsTxt = "/robots.txt"
-	tdmJSON   = "/.well-known/tdmrep.json"
+	robotsTxt  = "/robots.txt"
+	sitemapXML = "/sitemap.xml"
+	tdmJSON    = "/.well-known/tdmrep.json"
 )
 
 // rig crawls without Temporal, and skips each wait that a workflow would take
@@ -154,17 +155,18 @@ func (r *rig) cooldown(site *testsite.Site) time.Duration {
 	return max(work.Host.CooldownUntil.Sub(work.Host.LastEnd).Round(time.Second), 0)
 }
 
-// pagesOf returns the requested paths other than the rule files'.
+// pagesOf returns the requested paths other than the rule files' and the usual sitemap's.
 func pagesOf(site *testsite.Site) []string {
-	return slices.DeleteFunc(append([]string{}, site.Paths()...), func(path string) bool { return path == robotsTxt || path == tdmJSON })
+	return slices.DeleteFunc(append([]string{}, site.Paths()...), func(path string) bool { return path == robotsTxt || path == tdmJSON || path == sitemapXML })
 }
 
-// parkSite returns a site with a record on every path, and no rule files.
+// parkSite returns a site with a record on every path, and no rule files or sitemap.
 func parkSite(t *testing.T) *testsite.Site {
 	site := testsite.New(t)
 	site.Serve("*", testsite.Page("Park"))
 	site.Handle(robotsTxt, http.NotFound)
 	site.Handle(tdmJSON, http.NotFound)
+	site.Handle(sitemapXML, http.NotFound)
 	return site
 }
 

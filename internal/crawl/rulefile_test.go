@@ -145,8 +145,8 @@ func TestEachOriginHasItsRulesAndTheHostOneDelay(t *testing.T) {
 	first.Serve(robotsTxt, "User-agent: *\nCrawl-delay: 0.2\nDisallow: /a")
 	second.Serve("/a", testsite.Page("A"))
 	r.crawl(first.URL("/a"), second.URL("/a"), first.URL("/b"))
-	require.Equal(t, []string{robotsTxt, tdmJSON, "/b"}, first.Paths())
-	require.Equal(t, []string{robotsTxt, tdmJSON, "/a"}, second.Paths())
+	require.Equal(t, []string{robotsTxt, tdmJSON, "/b", sitemapXML}, first.Paths())
+	require.Equal(t, []string{robotsTxt, tdmJSON, "/a", sitemapXML}, second.Paths())
 	require.GreaterOrEqual(t, testsite.ShortestGap(first, second), 200*time.Millisecond)
 }
 
@@ -155,7 +155,7 @@ func TestRuleFilesAreReadAgainAfterSixHours(t *testing.T) {
 	site.Handle(robotsTxt, inTurn(testsite.Answer(200, "User-agent: *\nCrawl-delay: 3500"), testsite.Answer(200, "User-agent: *\nDisallow: /1\nDisallow: /8")))
 	site.Serve("/", testsite.Page("Home", "/1", "/2", "/3", "/4", "/5", "/6", "/7", "/8"))
 	r.crawl(site.URL("/"))
-	require.Equal(t, []string{robotsTxt, tdmJSON, "/", "/1", "/2", "/3", "/4", robotsTxt, "/5", "/6", "/7"}, site.Paths())
+	require.Equal(t, []string{robotsTxt, tdmJSON, "/", sitemapXML, "/1", "/2", "/3", robotsTxt, "/4", "/5", "/6", "/7"}, site.Paths())
 	require.NotContains(t, r.sources(), site.URL("/1"))
 
 	quick := parkSite(t)
@@ -180,7 +180,7 @@ func TestCrawlDelayAboveAnHourLeavesOnlyADailyRobots(t *testing.T) {
 
 	r.store.Advance(time.Hour)
 	r.crawl(site.URL("/"))
-	require.Equal(t, []string{robotsTxt, robotsTxt, tdmJSON, "/"}, site.Paths())
+	require.Equal(t, []string{robotsTxt, robotsTxt, tdmJSON, "/", sitemapXML}, site.Paths())
 }
 
 func TestAFailingRuleFileRemovesNothing(t *testing.T) {

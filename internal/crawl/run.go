@@ -13,7 +13,6 @@ import (
 	"github.com/galateo-crawler/galateo/internal/ledger"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/profile"
-	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -21,9 +20,6 @@ import (
 // How many frontier items are loaded at once: few while requests may change the
 // order, many while everything is being skipped.
 const smallBatch, largeBatch = 16, 512
-
-// queueChunk keeps a host with many known pages from holding up other writers.
-const queueChunk = 2000
 
 // run works on one host's crawl for as long as its view of the host is current.
 type run struct {
@@ -105,10 +101,14 @@ func (r *run) crawl(ctx context.Context) (err error) {
 func (r *run) work(ctx context.Context, visits []facts.Visit) error {
 	var skips store.Commit
 	r.reordered = false
+	discovered := r.HostCrawl.Discovered
 	for _, stored := range visits {
+		if stored.Item.Priority > frontier.NewPage && r.HostCrawl.Discovered > discovered {
+			break // the links that were found meanwhile go first
+		}
 		v := r.newVisit(stored)
 		refusal := v.refusal()
-		if refusal.Reason == "" {
+		if refusal.Reason == "" && !v.putOff(&skips) {
 			err := r.commitSkips(ctx, &skips)
 			if err == nil && !r.over {
 				refusal, err = v.request(ctx)
@@ -128,7 +128,7 @@ func (r *run) work(ctx context.Context, visits []facts.Visit) error {
 }
 
 func (r *run) commitSkips(ctx context.Context, skips *store.Commit) error {
-	if len(skips.Settled) == 0 {
+	if len(skips.Settled)+len(skips.Deferred) == 0 && skips.Cut == nil {
 		return nil
 	}
 	commit := *skips
@@ -147,12 +147,14 @@ func (r *run) commit(ctx context.Context, commit store.Commit) error {
 	if err != nil {
 		return err
 	}
-	return r.committed(ctx, receipt)
+	return r.committed(ctx, commit, receipt)
 }
 
 // committed sweeps what a commit has hidden, before the host's next page.
-func (r *run) committed(ctx context.Context, receipt store.Receipt) error {
-	r.HostCrawl.Over = r.HostCrawl.Over || receipt.Admission.Over
+func (r *run) committed(ctx context.Context, commit store.Commit, receipt store.Receipt) error {
+	if !receipt.Stale {
+		r.HostCrawl = commit.Advanced(receipt.Admission)
+	}
 	r.over = r.over || receipt.Stale || len(receipt.Withdrawing) > 0
 	slices.Sort(receipt.Withdrawing)
 	return ledger.Finish(ctx, r.store, slices.Compact(receipt.Withdrawing)...)
@@ -161,68 +163,4 @@ func (r *run) committed(ctx context.Context, receipt store.Receipt) error {
 // follows reports whether the crawl goes beyond the URLs that it was given.
 func (r *run) follows() bool {
 	return r.HostCrawl.Scope.Depth > 0 && !r.HostCrawl.Scope.Guest && r.site.Interface == nil
-}
-
-// queuePastPages queues the pages that hold data, so that they are revisited even
-// when nothing links to them any more. Where an interface has taken over, they
-// come up to be withdrawn.
-func (r *run) queuePastPages(ctx context.Context, stage frontier.Stage) (err error) {
-	var pages []frontier.PastPage
-	var dropped []string
-	if r.HostCrawl.Stage = stage; r.follows() || r.site.Interface != nil {
-		pages, err = r.store.Pages.WithData(ctx, r.Host.Name)
-	}
-	if err == nil && stage == frontier.OwnPagesQueued && r.site.Name != "" && r.site.Leads() {
-		entry, _ := r.Profile.Site(r.site.Entry())
-		dropped, err = r.store.Pages.OfOtherInterfaces(ctx, entry)
-	}
-	var items []frontier.Item
-	var aliases []facts.Copy
-	for _, page := range pages {
-		if clean := r.filter.Clean(page.URL); clean != page.URL && page.Depth > 0 && r.follows() { // a seed stands as it was given
-			aliases, page.URL = append(aliases, facts.Copy{Key: frontier.Key(page.URL), Of: frontier.Key(clean)}), clean
-		}
-		item, due := r.HostCrawl.Revisit(page, r.Crawl.Key)
-		if _, ok := r.filter.Admits(page.URL); ok && (due || r.site.Interface != nil) && r.siteAt(page.URL).Name == r.site.Name {
-			items = append(items, item)
-		}
-	}
-	for chunk := range slices.Chunk(aliases, queueChunk) {
-		if err == nil && !r.over {
-			err = r.commit(ctx, store.Commit{Facts: facts.Diff{Aliases: chunk}})
-		}
-	}
-	for chunk := range slices.Chunk(r.spareBudget(items, len(items)), queueChunk) {
-		if err == nil && !r.over {
-			err = r.commit(ctx, store.Commit{Advance: store.Advance{Candidates: frontier.Candidates{Items: chunk}}})
-		}
-	}
-	if err != nil || r.over {
-		return err
-	}
-	return r.commit(ctx, store.Commit{Advance: store.Advance{NewStage: true}, Facts: facts.DropInterface(dropped)})
-}
-
-// judgeTime bounds what a site's rules and links can cost in spareBudget.
-const judgeTime = time.Second
-
-// spareBudget takes the pages that will be refused, by the rules at hand, off the
-// budget. They are still queued, to be logged and withdrawn, up to most.
-func (r *run) spareBudget(items []frontier.Item, most int) []frontier.Item {
-	kept, until := items[:0], time.Now().Add(judgeTime)
-	for _, item := range items {
-		if item.Kind == frontier.HTMLPage && time.Now().Before(until) && r.willBeForbidden(item) {
-			if most--; most < 0 {
-				continue
-			}
-			item.Budgeted = false
-		}
-		kept = append(kept, item)
-	}
-	return kept
-}
-
-func (r *run) willBeForbidden(item frontier.Item) bool {
-	why := r.session.Refusal(item.URL).Reason
-	return why.Forbids() && why != reason.OptedOut || r.hasInterface(item)
 }

@@ -27,6 +27,8 @@ type visit struct {
 	owner       frontier.HostCrawl
 	conditional bool
 	storedLinks []frontier.Link
+	// yields are the crawl's, with what this page has shown.
+	yields frontier.Yields
 
 	capture *gate.Capture
 	// decided is the commit, but for the facts of reading.
@@ -40,7 +42,7 @@ func (r *run) newVisit(stored facts.Visit) *visit {
 	if item := &stored.Item; item.StandsIn() && stored.Page.Key != "" && stored.Page.WithdrawnAt.IsZero() && stored.Page.Parent != item.Parent {
 		item.Parent = "" // it is known as a page in its own right, or from another source
 	}
-	v := &visit{run: r, Visit: stored, site: r.siteOf(stored.Item), owner: r.HostCrawl}
+	v := &visit{run: r, Visit: stored, site: r.siteOf(stored.Item), owner: r.HostCrawl, yields: r.HostCrawl.Yields}
 	v.extractor = r.extractorFor(v.site)
 	v.Visit.Now, v.CrawlKey, v.CrawlStarted, v.Settings = r.session.Now, r.Crawl.Key, r.Crawl.StartedAt, v.extractor.Settings
 	v.Extractor.Seeded = v.Item.Seed && v.Item.Kind == frontier.HTMLPage || v.Page.Extractor.Seeded
@@ -112,7 +114,7 @@ func (v *visit) request(ctx context.Context) (_ politeness.Refusal, err error) {
 }
 
 func (v *visit) wantsLinks() bool {
-	return v.Item.Kind == frontier.HTMLPage && v.follows() && v.Item.Depth < v.HostCrawl.Scope.Depth
+	return v.Item.Kind == frontier.HTMLPage && v.follows()
 }
 
 func (v *visit) finish(ctx context.Context, capture *gate.Capture) error {
@@ -145,6 +147,7 @@ func (v *visit) conclude(ctx context.Context, capture *gate.Capture, answer func
 				err = commit.SetFacts(diff, *v.reading)
 			}
 		}
+		v.spend(&commit)
 		return commit, err
 	})
 	if err == nil && commit.Import != nil && !receipt.Stale {
@@ -156,7 +159,7 @@ func (v *visit) conclude(ctx context.Context, capture *gate.Capture, answer func
 	if err != nil {
 		return err
 	}
-	return v.committed(ctx, receipt)
+	return v.committed(ctx, commit, receipt)
 }
 
 // noteCopy puts on record that the page is a copy, if it has an original.
@@ -170,8 +173,8 @@ func (v *visit) noteCopy(commit *store.Commit, original weburl.URL) {
 // admitted deals with what came of the item's links.
 func (v *visit) admitted(ctx context.Context, receipt store.Receipt) error {
 	queued := receipt.Admission.Queued+len(receipt.Admission.Promoted) > 0
-	// A new page's links queue behind everything that is loaded.
-	v.reordered = v.reordered || queued && (v.Item.Kind != frontier.HTMLPage || v.Page.Key != "")
+	// A new page's links queue behind the new pages that are loaded.
+	v.reordered = v.reordered || queued && (v.Item.Kind != frontier.HTMLPage || v.Page.Key != "" || len(receipt.Admission.Promoted) > 0)
 	if queued || receipt.Stale || v.reading == nil || !v.reading.Continues || len(v.decided.Candidates.Items) == 0 {
 		return nil
 	}
@@ -191,7 +194,7 @@ func (v *visit) answer(ctx context.Context) {
 	case c.Outcome == reason.OK:
 		v.read(ctx)
 	default:
-		if again, ok := v.Item.Again(c.Outcome, c.Reused); ok && !c.GaveUp() {
+		if again, ok := v.Item.Again(c.Outcome, c.Reused); ok && !c.GaveUp() && (!v.Item.Guess || again.Failed == "") {
 			v.decided.Again, v.reordered = []frontier.Item{again}, true
 		} else {
 			v.unread()

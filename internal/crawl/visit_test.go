@@ -111,7 +111,7 @@ func TestRedirectsCarryNothingOver(t *testing.T) {
 	site.Handle("/a/b", inTurn(testsite.Answer(200, testsite.Page("Old"), `ETag: "1"`), testsite.Answer(308, "", "Location: ../ü?x=1#top", "Set-Cookie: id=1")))
 	r.crawl(site.URL("/a/b"))
 	r.crawl(site.URL("/a/b"))
-	last := site.Log()[len(site.Log())-1]
+	last := site.Log()[len(site.Log())-2] // before the sitemap
 	require.Equal(t, "/%C3%BC?x=1", last.Path)
 	for _, name := range []string{"If-None-Match", "Cookie", "Referer"} {
 		require.Empty(t, last.Header.Get(name))

@@ -40,6 +40,7 @@ func (e *Extractor) readHTML(c Capture, x *Extraction) error {
 	x.Canonical = canonical(c.URL, page.Links)
 	if x.HasLinks = c.Links; c.Links {
 		x.Links, x.BadLinks = frontier.PageLinks(c.URL, page.Base, page.Hrefs)
+		x.Links = frontier.MarkNext(c.URL, x.Links, nextOf(c.URL, page))
 	}
 	if c.markup = &page; c.WithoutMarkup {
 		page.Records = nil
@@ -114,6 +115,16 @@ func canonical(page weburl.URL, links []extract.Link) (named weburl.URL) {
 		named = u
 	}
 	return named
+}
+
+// nextOf returns the URL that a page declares as rel=next, if any.
+func nextOf(u weburl.URL, page extract.Page) (next weburl.URL) {
+	if i := slices.IndexFunc(page.Links, func(l extract.Link) bool { return slices.Contains(l.Rels, "next") }); i >= 0 {
+		next, _ = u.Resolve(page.Links[i].Href)
+	} else if links, _ := frontier.PageLinks(u, page.Base, []string{page.Next}); page.Next != "" && len(links) > 0 {
+		next = links[0].URL
+	}
+	return next
 }
 
 func license(page extract.Page) string {

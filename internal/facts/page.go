@@ -28,6 +28,7 @@ type Page struct {
 	Outcome  reason.Reason
 	HasData  bool
 	HasLinks bool
+	Worth    frontier.Worth
 
 	ETag, LastModified []byte
 	Extractor          Extractor

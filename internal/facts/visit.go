@@ -105,7 +105,7 @@ func (v Visit) Flag(problem Problem) Diff {
 // Forbidden decides on a page that was fetched, and whose data may not be used.
 func (v Visit) Forbidden(page Page, links string) Diff {
 	d := v.Skipped(page.Outcome)
-	page.HasData, page.Problem, page.WithdrawnAt = false, Problem{}, cmp.Or(v.Page.WithdrawnAt, v.Now)
+	page.HasData, page.Worth, page.Problem, page.WithdrawnAt = false, frontier.Nothing, Problem{}, cmp.Or(v.Page.WithdrawnAt, v.Now)
 	d.Pages = append(d.Pages, PageWrite{Page: page, As: Read, Links: links})
 	return d
 }

@@ -1,8 +1,6 @@
 package frontier
 
 import (
-	"fmt"
-
 	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -26,11 +24,22 @@ func (r Refused) Key() string { return "-" + r.Item.Key() }
 type Candidates struct {
 	Items   []Item
 	Refused []Refused
+	// Beyond are links past the depth. They are noted, to be named if no shorter way turns up.
+	Beyond []Item
+	// Left counts the pages that a sitemap has no room for, and that have never been read.
+	Left int
 }
+
+// beyondKey is that of a link's note.
+func beyondKey(item Item) string { return "+" + item.Key() }
+
+// Empty reports whether nothing is offered.
+func (c Candidates) Empty() bool { return len(c.Items)+len(c.Refused)+len(c.Beyond)+c.Left == 0 }
 
 // Add appends others.
 func (c *Candidates) Add(others Candidates) {
 	c.Items, c.Refused = append(c.Items, others.Items...), append(c.Refused, others.Refused...)
+	c.Beyond, c.Left = append(c.Beyond, others.Beyond...), c.Left+others.Left
 }
 
 // Keys returns those of the entries that Admit must know.
@@ -41,6 +50,9 @@ func (c Candidates) Keys() []string {
 	}
 	for _, refused := range c.Refused {
 		keys = append(keys, refused.Key())
+	}
+	for _, item := range c.Beyond {
+		keys = append(keys, item.Key(), beyondKey(item))
 	}
 	return keys
 }
@@ -59,6 +71,9 @@ type Queue struct {
 	HostCrawl
 	// Known holds the entries among the candidates' keys.
 	Known map[string]Entry
+	// Rotating holds the keys among them of the past pages that the crawl takes in
+	// turn. It is needed only on a contested budget.
+	Rotating map[string]bool
 	// Sitemaps counts the sitemap files among all its entries.
 	Sitemaps int
 	// OptedOut returns the opt-out that covers a URL.
@@ -71,14 +86,16 @@ type Admission struct {
 	// Added are new entries, refusals among them. Promoted replace earlier ones.
 	Added, Promoted []Entry
 	Log             []Refused
+	// Counted says that Counts are the crawl's, which they are once anything was offered.
+	Counted bool
 	// Queued counts the added entries that wait.
 	Queued int
 }
 
-// Admit takes the candidates that the crawl does not have yet, as far as its
-// budget goes, and logs each refusal once.
+// Admit takes the candidates that the crawl does not have yet, as far as it
+// has room, and logs each refusal once.
 func Admit(q Queue, candidates Candidates) Admission {
-	a, met := Admission{Counts: q.Counts}, map[string]bool{}
+	a, met := Admission{Counts: q.Counts, Counted: true}, map[string]bool{}
 	refuse := func(r Refused) {
 		if _, known := q.Known[r.Key()]; !known && !met[r.Key()] {
 			met[r.Key()], a.Log = true, append(a.Log, r)
@@ -88,6 +105,14 @@ func Admit(q Queue, candidates Candidates) Admission {
 	for _, refused := range candidates.Refused {
 		refuse(refused)
 	}
+	for _, item := range candidates.Beyond {
+		_, queued := q.Known[item.Key()]
+		if _, noted := q.Known[beyondKey(item)]; !queued && !noted && a.TooDeep < MaxRefused {
+			a.TooDeep++
+			a.Added = append(a.Added, Entry{Item: Item{URL: item.URL, Kind: item.Kind}, Key: beyondKey(item), Outcome: reason.TooDeep})
+		}
+	}
+	a.Unread += int64(candidates.Left)
 	sitemapRoom := q.Scope.maxSitemaps() - q.Sitemaps
 	for _, item := range candidates.Items {
 		key := item.Key()
@@ -105,12 +130,12 @@ func Admit(q Queue, candidates Candidates) Admission {
 			if sitemapRoom--; sitemapRoom == -1 {
 				refuse(Refused{item, reason.OverBudget, "this and all further sitemaps: the host has too many"})
 			}
-		} else if item.Budgeted && a.Discovered >= int64(q.Scope.MaxPages) {
+		} else if !q.Affords(item) {
 			if !a.Over {
-				a.Log = append(a.Log, Refused{item, reason.OverBudget, fmt.Sprintf("this and all further links: the budget is %d pages", q.Scope.MaxPages)})
+				a.Log = append(a.Log, q.OverBudget(item))
 			}
 			a.Over = true
-		} else {
+		} else if q.Counts = a.Counts; !item.linked || !item.Budgeted || !q.Rotating[key] && q.hasRoom(item.URL) {
 			a.add(item, key)
 			if item.Priority == SitemapFile {
 				sitemapRoom--
@@ -126,7 +151,7 @@ func (a *Admission) add(item Item, key string) {
 	}
 	a.Counts.Queued++
 	a.Queued++
-	a.Added = append(a.Added, Entry{Item: item, Key: key, Place: Place(item.Priority, item.Depth, a.Counts.Queued)})
+	a.Added = append(a.Added, Entry{Item: item, Key: key, Place: item.place(a.Counts.Queued)})
 }
 
 // promote gives an entry the better depth, turn or trail that a new mention earns it.
@@ -135,7 +160,10 @@ func promote(entry Entry, item Item) (better Entry, changed bool) {
 	better.Depth = min(entry.Depth, item.Depth)
 	waiting := entry.Outcome == ""
 	if waiting && entry.Attempts == 0 && item.Priority < KnownPage && item.Priority != Seed {
-		better.Place = min(entry.Place, Place(item.Priority, item.Depth, 0))
+		better.Place, better.Budgeted = min(entry.Place, item.place(0)), entry.Budgeted && item.Budgeted
+	}
+	if waiting && item.Priority == Rotation && PriorityAt(entry.Place) == KnownPage { // its sitemap says that it is unchanged
+		better.Place = item.place(0)
 	}
 	if waiting && item.Family != "" && entry.isPlain() {
 		better.Trail = item.Trail

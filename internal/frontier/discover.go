@@ -1,19 +1,12 @@
 package frontier
 
 import (
-	"time"
-
 	"github.com/galateo-crawler/galateo/internal/reason"
-	"github.com/galateo-crawler/galateo/internal/sitemap"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
-const (
-	// MaxRefused bounds the log entries that one page or sitemap causes for one cause.
-	MaxRefused = 200
-	// maxIndexDepth is how many indexes may stand above a sitemap.
-	maxIndexDepth = 3
-)
+// MaxRefused bounds the log entries that one page or sitemap causes for one cause.
+const MaxRefused = 200
 
 // discovery gathers candidates.
 type discovery struct {
@@ -34,72 +27,42 @@ func (d *discovery) exclude(item Item, why string) {
 // to spare the store the menus that every page repeats.
 type Mentions map[weburl.URL]int
 
-// OnPage applies the filter to a page's links, which lie at the given depth.
-func (m Mentions) OnPage(links []Link, depth int, filter Filter) Candidates {
+// OnPage applies the scope to the links of a page at the given depth. A list's next
+// page lies as deep as the list, unless that has long given nothing, like a calendar.
+func (h HostCrawl) OnPage(links []Link, pageDepth int, filter Filter, mentions Mentions) Candidates {
 	var d discovery
 	for _, l := range links {
-		l.URL = filter.Clean(l.URL)
-		if least, ok := m[l.URL]; ok && least <= depth {
+		item := Item{URL: filter.Clean(l.URL), Kind: HTMLPage, Depth: pageDepth + 1, Priority: NewPage, Budgeted: true, linked: true}
+		if item.paging = l.Next && !h.Yields.barren(item.URL, patience); item.paging {
+			item.Depth--
+		}
+		tooDeep := item.Depth > h.Scope.Depth
+		if least, ok := mentions[item.URL]; ok && least <= item.Depth || tooDeep && h.TooDeep >= MaxRefused {
 			continue
 		}
-		m[l.URL] = depth
-		item := Item{URL: l.URL, Kind: HTMLPage, Depth: depth, Priority: NewPage, Budgeted: true}
-		if why, ok := filter.Admits(l.URL); ok {
+		if !tooDeep && !item.paging && !h.hasRoom(item.URL) {
+			continue // which spares the store the question
+		}
+		mentions[item.URL] = item.Depth
+		switch why, ok := filter.Admits(item.URL); {
+		case ok && tooDeep:
+			d.Beyond = append(d.Beyond, item)
+		case ok:
 			d.Items = append(d.Items, item)
-		} else {
+		case !tooDeep:
 			d.exclude(item, why)
 		}
 	}
 	return d.Candidates
 }
 
-// NamedSitemaps returns the items for the sitemaps that the robots.txt of u's origin names.
-func (h HostCrawl) NamedSitemaps(u weburl.URL, named []weburl.URL) (items []Item) {
-	for _, target := range named[:min(len(named), h.Scope.maxSitemaps()+1)] {
-		items = append(items, Item{URL: target, Kind: Sitemap, Priority: SitemapFile, Trail: Trail{Owner: h.ID}})
-	}
-	return items
-}
-
-// InSitemap applies the scope of the host that it lists to a sitemap's entries,
-// and returns its pages and its further sitemaps. One that robots.txt names may
-// list the whole host, and its pages count as one link away. One given as a seed
-// lists its own folder, and its pages count as seeds.
-func InSitemap(file Item, links []Link, host string, filter Filter, lastChecked map[string]time.Time) (pages Candidates, sitemaps []Item) {
-	var d discovery
-	for _, l := range links {
-		if l.Kind == HTMLPage {
-			l.URL = filter.Clean(l.URL)
-		}
-		item := Item{URL: l.URL, Kind: l.Kind, Priority: NewPage, Budgeted: true}
-		listed := sitemap.InScope(file.URL, l.URL)
-		if file.Owner != 0 {
-			item.Depth, listed = 1, l.URL.Host() == host
-		}
-		if checked, known := lastChecked[item.Key()]; known && changedSince(l.Modified, checked) {
-			item.Priority = ChangedPage
-		}
-		why, ok := filter.Admits(l.URL)
-		switch {
-		case l.Kind == Sitemap && file.Depth >= maxIndexDepth:
-			d.exclude(item, "sitemap indexes are followed 3 deep")
-		case l.Kind == Sitemap && l.URL.Host() == file.URL.Host():
-			sitemaps = append(sitemaps, Item{URL: l.URL, Kind: Sitemap, Depth: file.Depth + 1, Priority: SitemapFile, Trail: Trail{Owner: file.Owner}})
-		case l.Kind == Sitemap || !listed:
-			d.exclude(item, "outside what its sitemap may list")
-		case !ok:
-			d.exclude(item, why)
-		case !l.URL.LooksLikeAsset():
-			d.Items = append(d.Items, item)
+// CleanLinks drops the tracking and session parameters of a sitemap's pages.
+func (f Filter) CleanLinks(links []Link) []Link {
+	clean := make([]Link, len(links))
+	for i, l := range links {
+		if clean[i] = l; l.Kind == HTMLPage {
+			clean[i].URL = f.Clean(l.URL)
 		}
 	}
-	return d.Candidates, sitemaps
-}
-
-// changedSince lets a lastmod without a time of day stand for that whole day.
-func changedSince(modified, checked time.Time) bool {
-	if modified.Equal(modified.Truncate(24 * time.Hour)) {
-		modified = modified.Add(24 * time.Hour)
-	}
-	return !modified.Before(checked.Truncate(time.Second))
+	return clean
 }

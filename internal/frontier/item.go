@@ -5,6 +5,7 @@ package frontier
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/galateo-crawler/galateo/internal/digest"
 	"github.com/galateo-crawler/galateo/internal/reason"
@@ -37,15 +38,32 @@ const (
 	FollowUp Priority = iota
 	Seed
 	SitemapFile
-	ChangedPage
+	ChangedPage // it holds data, and its lastmod is after its last visit
+	FreshPage   // it holds none yet, and has a new lastmod
 	KnownPage
 	NewPage
+	Rotation // it holds data, and gets what the others leave of a contested budget
+	Sunk     // it is unlikely to pay
 	Retry
 )
 
 // Place is an item's position in the order of work.
 func Place(priority Priority, depth int, sequence int64) int64 {
 	return int64(priority)<<56 | int64(min(depth, 1<<16-1))<<40 | sequence
+}
+
+// PriorityAt returns the priority that a place belongs to.
+func PriorityAt(place int64) Priority { return Priority(place >> 56) }
+
+// place returns the item's, if it is the crawl's nth. A list's next page comes after the pages on this one.
+func (item Item) place(n int64) int64 {
+	switch {
+	case !item.LastRead.IsZero():
+		return Place(item.Priority, 0, item.LastRead.Unix())
+	case item.paging:
+		return Place(item.Priority, item.Depth+1, n)
+	}
+	return Place(item.Priority, item.Depth, n)
 }
 
 // Key returns the URL, cut and completed by its digest where it is too long for
@@ -65,11 +83,18 @@ type Item struct {
 	Depth int
 	Trail
 	Attempts int
-
-	// The rest matters only when queueing.
 	Priority Priority
 	// Budgeted items count against the scope's MaxPages.
 	Budgeted bool
+
+	// The rest matters only when queueing. LastRead, if set, orders the item within its priority.
+	LastRead time.Time
+	// modified is its lastmod.
+	modified time.Time
+	// linked says that a page links to it, and paging that it is that one's next page.
+	linked, paging bool
+	// onlyLeads marks a past page that is worth a visit only for its links.
+	onlyLeads bool
 }
 
 // Trail is how an item came about.
@@ -77,6 +102,8 @@ type Trail struct {
 	Seed bool `json:"seed,omitempty"`
 	// Via holds the digests of the URLs that redirected here.
 	Via []string `json:"via,omitempty"`
+	// Guess marks a sitemap that nothing names, so that its absence is no fault.
+	Guess bool `json:"guess,omitempty"`
 	// Cookie says that one of them set a cookie.
 	Cookie bool `json:"cookie,omitempty"`
 	// Family is inherited from a page that moved here, or an interface's start.

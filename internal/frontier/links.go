@@ -15,7 +15,12 @@ type Link struct {
 	URL      weburl.URL
 	Kind     Kind
 	Modified time.Time
+	// Next marks the next page of a list.
+	Next bool
 }
+
+// nextMark stands for the kind of such a link.
+const nextMark = "next"
 
 // EncodeLinks writes a line for each: the URL, then kind and lastmod unless it
 // is a plain page.
@@ -23,7 +28,9 @@ func EncodeLinks(links []Link) string {
 	var text strings.Builder
 	for _, l := range links {
 		text.WriteString(l.URL.String())
-		if l.Kind != HTMLPage || !l.Modified.IsZero() {
+		if l.Next {
+			text.WriteString(" " + nextMark)
+		} else if l.Kind != HTMLPage || !l.Modified.IsZero() {
 			text.WriteString(" " + string(l.Kind) + " " + strconv.FormatInt(l.Modified.Unix(), 10))
 		}
 		text.WriteByte('\n')
@@ -40,7 +47,7 @@ func DecodeLinks(text string) (links []Link) {
 			continue
 		}
 		l := Link{URL: u, Kind: HTMLPage}
-		if more {
+		if l.Next = rest == nextMark; more && !l.Next {
 			kind, seconds, _ := strings.Cut(rest, " ")
 			unix, _ := strconv.ParseInt(seconds, 10, 64)
 			l.Kind, l.Modified = Kind(kind), time.Unix(unix, 0)

@@ -59,6 +59,7 @@ const (
 	NoKey             Reason = "no_key"
 	Excluded          Reason = "excluded"
 	OverBudget        Reason = "over_budget"
+	TooDeep           Reason = "too_deep"
 	HasInterface      Reason = "has_interface"
 )
 
@@ -127,6 +128,7 @@ var explanations = map[Reason]string{
 	NoKey:             "the interface's key is missing",
 	Excluded:          "left out by a pattern",
 	OverBudget:        "past the page budget (--max-pages)",
+	TooDeep:           "past the depth (--depth)",
 	HasInterface:      "the site's interface is read in place of its pages",
 	ThirdParty:        "on a host that render_hosts does not name",
 	NotPlainGET:       "not a GET without credentials",
@@ -162,7 +164,7 @@ func (r Reason) Forbids() bool {
 // IsFault reports whether an outcome is neither the site's wish nor the operator's.
 func (r Reason) IsFault() bool {
 	switch r {
-	case Redirected, DelayTooLong, Paused, Excluded, OverBudget, HasInterface:
+	case Redirected, DelayTooLong, Paused, Excluded, OverBudget, TooDeep, HasInterface:
 		return false
 	}
 	return !r.Read() && !r.Forbids()

@@ -27,6 +27,7 @@ type Attention struct {
 	LostOffers  []Loss
 	// Importing are the pages that are only partly stored.
 	Importing  []string
+	Coverage   []HostCoverage
 	Interfaces []facts.Announced
 }
 
@@ -99,6 +100,7 @@ func (s Hosts) Attention(ctx context.Context, filter AttentionFilter) (a Attenti
 			a.LostOffers = append(a.LostOffers, loss)
 		}
 		a.Importing = column[string](t, `SELECT DISTINCT page FROM import_steps WHERE `+onHosts, with()...)
+		a.Coverage = coverages(t, onHosts, with()...)
 		a.Interfaces = announced(t, onHosts, with()...)
 	})
 	return a, err

@@ -38,12 +38,14 @@ func (s Frontier) Work(ctx context.Context, host string) (work Work, err error) 
 		askOptOuts(t, host, &work.OptOuts)
 		work.Profile, work.Now, work.Host.Name = profileInForce(t), t.now(), host
 		h, crawl := &work.HostCrawl, &work.Crawl
-		t.row(`SELECT s.id, s.scope, s.stage, s.gave_up, s.over_budget, c.id, c.key, c.started_at, count(*) OVER () - 1,
+		t.row(`SELECT s.id, s.scope, s.stage, s.gave_up, s.over_budget, s.discovered, s.spent, s.too_deep, s.yields,
+			c.id, c.key, c.started_at, count(*) OVER () - 1,
 			EXISTS (SELECT 1 FROM hidden WHERE host = s.host) OR EXISTS (SELECT 1 FROM import_steps WHERE host = s.host)
 			OR EXISTS (SELECT 1 FROM rule_files WHERE host = s.host AND unapplied)
 			FROM host_crawls s JOIN crawls c ON c.id = s.crawl WHERE s.host = ? AND NOT s.done AND c.alive_until > ? AND c.state = 'running'
 			ORDER BY s.turn_at, s.id LIMIT 1`, host, t.now())(
-			&h.ID, asJSON{&h.Scope}, &h.Stage, &h.GaveUp, &h.Over, &crawl.ID, &crawl.Key, &crawl.StartedAt, &work.Rivals, &work.Backlog)
+			&h.ID, asJSON{&h.Scope}, &h.Stage, &h.GaveUp, &h.Over, &h.Discovered, &h.Spent, &h.TooDeep, asJSON{&h.Yields},
+			&crawl.ID, &crawl.Key, &crawl.StartedAt, &work.Rivals, &work.Backlog)
 		h.Host, h.Crawl = host, crawl.ID
 	})
 	return work, err
@@ -54,10 +56,12 @@ func (s Frontier) Next(ctx context.Context, h frontier.HostCrawl, n int) (visits
 	err = s.read(ctx, func(t *tx) {
 		var keys []string
 		places := map[string]int{}
-		for scan := range t.rows(`SELECT key, url, kind, depth, trail, attempts FROM frontier WHERE host_crawl = ? AND outcome = '' ORDER BY place`+limit(n), h.ID) {
+		for scan := range t.rows(`SELECT key, url, kind, depth, trail, attempts, place, budgeted FROM frontier WHERE host_crawl = ? AND outcome = '' ORDER BY place`+limit(n), h.ID) {
 			var key string
 			var item frontier.Item
-			scan(&key, &item.URL, &item.Kind, &item.Depth, asJSON{&item.Trail}, &item.Attempts)
+			var place int64
+			scan(&key, &item.URL, &item.Kind, &item.Depth, asJSON{&item.Trail}, &item.Attempts, &place, &item.Budgeted)
+			item.Priority = frontier.PriorityAt(place)
 			places[key], keys, visits = len(visits), append(keys, key), append(visits, facts.Visit{Item: item})
 		}
 		if len(keys) == 0 {
@@ -74,8 +78,8 @@ func (s Frontier) Next(ctx context.Context, h frontier.HostCrawl, n int) (visits
 }
 
 func loadHostCrawl(t *tx, condition string, args ...any) (h frontier.HostCrawl) {
-	t.row(`SELECT id, crawl, host, scope, over_budget FROM host_crawls WHERE `+condition+` ORDER BY name DESC LIMIT 1`, args...)(
-		&h.ID, &h.Crawl, &h.Host, asJSON{&h.Scope}, &h.Over)
+	t.row(`SELECT id, crawl, host, scope, over_budget, discovered, yields FROM host_crawls WHERE `+condition+` ORDER BY name DESC LIMIT 1`, args...)(
+		&h.ID, &h.Crawl, &h.Host, asJSON{&h.Scope}, &h.Over, &h.Discovered, asJSON{&h.Yields})
 	return h
 }
 

@@ -21,6 +21,12 @@ type Advance struct {
 	Again      []frontier.Item
 	Candidates frontier.Candidates
 	Handovers  []frontier.Handover
+	// Spent says that a page of the budget was requested, and Yields, if set, replace the crawl's.
+	Spent    bool
+	Yields   *frontier.Yields
+	Deferred []Deferred
+	// Cut is the item at whose turn the budget was found used up.
+	Cut *frontier.Item
 	// ForOwner are the pages in a sitemap that another host's crawl, Owner, has named.
 	Owner    frontier.HostCrawl
 	ForOwner frontier.Candidates
@@ -36,6 +42,25 @@ type Settled struct {
 	Notes   facts.Notes
 }
 
+// Advanced returns the host's crawl as it stands once this is stored.
+func (a Advance) Advanced(admission frontier.Admission) frontier.HostCrawl {
+	h := a.HostCrawl
+	if h.Spent += a.spent(); admission.Counted {
+		h.Counts = admission.Counts
+	}
+	if h.Over = h.Over || a.Cut != nil; a.Yields != nil {
+		h.Yields = *a.Yields
+	}
+	return h
+}
+
+func (a Advance) spent() int64 {
+	if a.Spent {
+		return 1
+	}
+	return 0
+}
+
 func (a Advance) apply(t *tx, own *queue) frontier.Admission {
 	id, read := a.HostCrawl.ID, 0
 	for _, s := range a.Settled {
@@ -47,14 +72,19 @@ func (a Advance) apply(t *tx, own *queue) frontier.Admission {
 			t.exec(`UPDATE frontier SET trail = ? WHERE host_crawl = ? AND key = ?`, asJSON{s.Trail}, id, s.Key())
 		}
 	}
-	if len(a.Settled) > 0 {
-		t.exec(`UPDATE host_crawls SET settled = settled + ?, was_read = was_read + ? WHERE id = ?`, len(a.Settled), read, id)
+	if own.Spent += a.spent(); len(a.Settled) > 0 || a.Spent || a.Yields != nil {
+		t.exec(`UPDATE host_crawls SET settled = settled + ?, was_read = was_read + ?, spent = spent + ?, yields = coalesce(nullif(?, ''), yields) WHERE id = ?`,
+			len(a.Settled), read, a.spent(), asJSON{a.Yields}, id)
 	}
+	deferItems(t, id, a.Deferred)
 	for _, item := range a.Again {
 		t.exec(`UPDATE frontier SET attempts = ?, trail = ?, place = CASE WHEN ? THEN ? ELSE place END WHERE host_crawl = ? AND key = ?`,
 			item.Attempts, asJSON{item.Trail}, item.Failed != "", frontier.Place(frontier.Retry, item.Depth, 0), id, item.Key())
 	}
 	admission := own.admit(t)
+	if a.Cut != nil {
+		cut(t, a.HostCrawl, *a.Cut)
+	}
 	if a.Owner.ID != 0 {
 		enqueueAndWake(t, a.Owner, a.ForOwner)
 	}
@@ -85,28 +115,38 @@ type queue struct {
 	optOuts    politeness.OptOuts
 }
 
-func (q *queue) isEmpty() bool { return len(q.candidates.Items)+len(q.candidates.Refused) == 0 }
+func (q *queue) isEmpty() bool { return q.candidates.Empty() }
 
 // ask loads what frontier.Admit must know, with the next flush.
 func (q *queue) ask(t *tx, h frontier.HostCrawl) {
 	q.HostCrawl, q.Known = h, map[string]frontier.Entry{}
-	t.later(func(scan scanner) { scan(&q.Queued, &q.Settled, &q.Read, &q.Discovered, &q.Over, &q.GaveUp) },
-		`SELECT queued, settled, was_read, discovered, over_budget, gave_up FROM host_crawls WHERE id = ? FOR UPDATE`, h.ID)
+	t.later(func(scan scanner) {
+		scan(&q.Queued, &q.Settled, &q.Read, &q.Discovered, &q.Spent, &q.Unread, &q.TooDeep, &q.Over, &q.GaveUp)
+	},
+		`SELECT queued, settled, was_read, discovered, spent, unread, too_deep, over_budget, gave_up FROM host_crawls WHERE id = ? FOR UPDATE`, h.ID)
 	if q.isEmpty() {
 		return
 	}
 	t.later(func(scan scanner) {
 		var e frontier.Entry
-		scan(&e.Key, &e.Kind, &e.Depth, &e.Place, asJSON{&e.Trail}, &e.Attempts, &e.Outcome)
+		scan(&e.Key, &e.Kind, &e.Depth, &e.Place, asJSON{&e.Trail}, &e.Attempts, &e.Budgeted, &e.Outcome)
 		q.Known[e.Key] = e
-	}, `SELECT key, kind, depth, place, trail, attempts, outcome FROM frontier WHERE host_crawl = ? AND key IN (?)`, h.ID, q.candidates.Keys())
+	}, `SELECT key, kind, depth, place, trail, attempts, budgeted, outcome FROM frontier WHERE host_crawl = ? AND key IN (?)`, h.ID, q.candidates.Keys())
+	if q.Rotating = map[string]bool{}; h.Contested() {
+		t.later(func(scan scanner) {
+			var key string
+			scan(&key)
+			q.Rotating[key] = true
+		}, `SELECT key FROM pages WHERE key IN (?) AND has_data AND worth = ? AND parent = '' AND crawl_key = (SELECT key FROM crawls WHERE id = ?)`,
+			q.candidates.Keys(), frontier.OwnData, h.Crawl)
+	}
 	askOptOuts(t, h.Host, &q.optOuts)
 	if slices.ContainsFunc(q.candidates.Items, func(item frontier.Item) bool { return item.Priority == frontier.SitemapFile }) {
 		t.later(func(scan scanner) { scan(&q.Sitemaps) }, `SELECT count(*) FROM frontier WHERE host_crawl = ? AND kind = 'sitemap'`, h.ID)
 	}
 }
 
-var frontierTable = &table{name: "frontier", columns: "host_crawl, key, url, kind, depth, place, trail, outcome"}
+var frontierTable = &table{name: "frontier", columns: "host_crawl, key, url, kind, depth, place, trail, budgeted, outcome"}
 
 func (q *queue) admit(t *tx) frontier.Admission {
 	if q.isEmpty() {
@@ -115,10 +155,10 @@ func (q *queue) admit(t *tx) frontier.Admission {
 	q.OptedOut = q.optOuts.Covering
 	a := frontier.Admit(q.Queue, q.candidates)
 	for _, e := range a.Added {
-		t.insert(frontierTable, q.ID, e.Key, e.URL, e.Kind, e.Depth, e.Place, asJSON{e.Trail}, e.Outcome)
+		t.insert(frontierTable, q.ID, e.Key, e.URL, e.Kind, e.Depth, e.Place, asJSON{e.Trail}, e.Budgeted, e.Outcome)
 	}
 	for _, e := range a.Promoted {
-		t.exec(`UPDATE frontier SET depth = ?, place = ?, trail = ? WHERE host_crawl = ? AND key = ?`, e.Depth, e.Place, asJSON{e.Trail}, q.ID, e.Key)
+		t.exec(`UPDATE frontier SET depth = ?, place = ?, trail = ?, budgeted = ? WHERE host_crawl = ? AND key = ?`, e.Depth, e.Place, asJSON{e.Trail}, e.Budgeted, q.ID, e.Key)
 		if e.Depth != q.Known[e.Key].Depth {
 			t.exec(`UPDATE pages SET depth = ? WHERE key = ?`, e.Depth, e.Key)
 		}
@@ -127,11 +167,11 @@ func (q *queue) admit(t *tx) frontier.Admission {
 		}
 	}
 	for _, r := range a.Log {
-		logDecision(t, Decision{Host: q.Host, Crawl: q.Crawl, Kind: r.Kind, URL: r.URL.String(), Reason: r.Reason, Detail: r.Detail})
+		logRefused(t, q.HostCrawl, r)
 	}
 	if a.Counts != q.Counts {
-		t.exec(`UPDATE host_crawls SET queued = ?, discovered = ?, over_budget = ?, done = done AND ? WHERE id = ?`,
-			a.Counts.Queued, a.Discovered, a.Over, a.Queued == 0, q.ID)
+		t.exec(`UPDATE host_crawls SET queued = ?, discovered = ?, unread = ?, too_deep = ?, over_budget = ?, done = done AND ? WHERE id = ?`,
+			a.Counts.Queued, a.Discovered, a.Unread, a.TooDeep, a.Over, a.Queued == 0, q.ID)
 	}
 	return a
 }
@@ -166,6 +206,9 @@ func closeHostCrawl(t *tx, h frontier.HostCrawl) {
 	}
 	t.exec(`UPDATE host_crawls SET done = TRUE, unreported = TRUE WHERE id = ?`, h.ID)
 	t.exec(`DELETE FROM responses WHERE owner = ?`, h.ID)
+	if h.TooDeep > 0 {
+		nameDepthCut(t, h)
+	}
 	if h.GaveUp == "" && h.Read > 0 {
 		t.exec(`UPDATE hosts SET cooldowns = 0 WHERE host = ? AND cooldowns > 0`, h.Host)
 	}
@@ -178,8 +221,8 @@ func closeHostCrawl(t *tx, h frontier.HostCrawl) {
 		outcomes = column[reason.Reason](t, `SELECT outcome FROM frontier WHERE host_crawl = ? AND (kind <> 'sitemap' OR trail LIKE ?)
 			GROUP BY outcome ORDER BY count(*) DESC, outcome DESC`, h.ID, `%"seed":true%`)
 	}
-	last := h.LastError(outcomes)
-	t.exec(`UPDATE hosts SET last_error = ? WHERE host = ? AND last_error <> ?`, last, h.Host, last)
+	last, coverage := h.LastError(outcomes), asJSON{coverageOf(t, h)}
+	t.exec(`UPDATE hosts SET last_error = ?, coverage = ? WHERE host = ? AND (last_error <> ? OR coverage <> ?)`, last, coverage, h.Host, last, coverage)
 }
 
 // seedChunk keeps a huge seed list from holding up other writers.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"time"
 
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
@@ -13,7 +12,7 @@ import (
 // Pages holds what is remembered of URLs between crawls.
 type Pages struct{ *core }
 
-const pageColumns = `key, url, kind, family, parent, crawl_key, depth, outcome, has_data, has_links, etag, last_modified,
+const pageColumns = `key, url, kind, family, parent, crawl_key, depth, outcome, has_data, has_links, worth, etag, last_modified,
 	extractor, site, keeps_personal, keeps_all, seeded, reread_at, signals, notes, problem, problem_detail,
 	alternate, alternate_failed, alternate_shared, data_digest, subject, canonical, copy_of, disputed,
 	moved_to, fetched_at, checked_at, withdrawn_at, context`
@@ -23,7 +22,7 @@ func askPages(t *tx, each func(facts.Page), condition string, args ...any) {
 	t.later(func(scan scanner) {
 		var p facts.Page
 		e := &p.Extractor
-		scan(&p.Key, &p.URL, &p.Kind, &p.Family, &p.Parent, &p.CrawlKey, &p.Depth, &p.Outcome, &p.HasData, &p.HasLinks, &p.ETag, &p.LastModified,
+		scan(&p.Key, &p.URL, &p.Kind, &p.Family, &p.Parent, &p.CrawlKey, &p.Depth, &p.Outcome, &p.HasData, &p.HasLinks, &p.Worth, &p.ETag, &p.LastModified,
 			&e.Fingerprint, &e.Site, &e.KeepsPersonal, &e.KeepsAll, &e.Seeded, &p.RereadAt, asJSON{&p.Signals}, asJSON{&p.Notes}, &p.Problem.Kind, &p.Problem.Detail,
 			&p.Alternate, &p.AlternateFailed, &p.AlternateShared, &p.Digest, &p.Subject, &p.Canonical, &p.CopyOf, &p.Disputed,
 			&p.MovedTo, &p.FetchedAt, &p.CheckedAt, &p.WithdrawnAt, &p.Context)
@@ -44,12 +43,12 @@ var (
 
 func writePage(t *tx, p facts.PageWrite) {
 	if p.As == facts.Confirmed {
-		t.exec(`UPDATE pages SET checked_at = ?, crawl_key = ?, depth = ?, etag = ?, last_modified = ?, signals = ?, problem = ?, problem_detail = ?,
-			moved_to = ? WHERE key = ?`, p.CheckedAt, p.CrawlKey, p.Depth, p.ETag, p.LastModified, asJSON{p.Signals}, p.Problem.Kind, p.Problem.Detail, p.MovedTo, p.Key)
+		t.exec(`UPDATE pages SET checked_at = ?, worth = ?, crawl_key = ?, depth = ?, etag = ?, last_modified = ?, signals = ?, problem = ?, problem_detail = ?,
+			moved_to = ? WHERE key = ?`, p.CheckedAt, p.Worth, p.CrawlKey, p.Depth, p.ETag, p.LastModified, asJSON{p.Signals}, p.Problem.Kind, p.Problem.Detail, p.MovedTo, p.Key)
 		return
 	}
 	e := p.Extractor
-	row := []any{p.Key, p.URL, p.Kind, p.Family, p.Parent, p.CrawlKey, p.Depth, p.Outcome, p.HasData, p.HasLinks, p.ETag, p.LastModified,
+	row := []any{p.Key, p.URL, p.Kind, p.Family, p.Parent, p.CrawlKey, p.Depth, p.Outcome, p.HasData, p.HasLinks, p.Worth, p.ETag, p.LastModified,
 		e.Fingerprint, e.Site, e.KeepsPersonal, e.KeepsAll, e.Seeded, p.RereadAt, asJSON{p.Signals}, asJSON{p.Notes}, p.Problem.Kind, shorten(p.Problem.Detail),
 		p.Alternate, p.AlternateFailed, p.AlternateShared, p.Digest, p.Subject, p.Canonical, p.CopyOf, p.Disputed,
 		p.MovedTo, p.FetchedAt, p.CheckedAt, p.WithdrawnAt, p.Context, p.URL.Host()}
@@ -63,7 +62,7 @@ func writePage(t *tx, p facts.PageWrite) {
 }
 
 // clearPages is how a page without facts stands. A list of keys follows.
-const clearPages = `UPDATE pages SET has_data = FALSE, has_links = FALSE, etag = NULL, last_modified = NULL, problem = '', problem_detail = '',
+const clearPages = `UPDATE pages SET has_data = FALSE, has_links = FALSE, worth = 0, etag = NULL, last_modified = NULL, problem = '', problem_detail = '',
 	alternate = '', alternate_failed = FALSE, alternate_shared = FALSE, moved_to = '', context = ''`
 
 // retire clears the pages whose facts have passed to another address. Such an
@@ -103,21 +102,6 @@ func (s Pages) Links(ctx context.Context, key string) ([]frontier.Link, error) {
 	return frontier.DecodeLinks(links), err
 }
 
-// WithData returns a host's HTML pages that hold data, shallow ones first. A
-// stand-in's or alternate's data counts as its page's.
-func (s Pages) WithData(ctx context.Context, host string) (pages []frontier.PastPage, err error) {
-	err = s.read(ctx, func(t *tx) {
-		for scan := range t.rows(`SELECT url, crawl_key, depth FROM pages WHERE host = ? AND kind = 'page' AND parent = ''
-			AND (has_data OR alternate <> '' OR EXISTS (SELECT 1 FROM pages c WHERE c.parent = pages.key AND c.parent <> '' AND (c.has_data OR c.alternate <> '')))
-			ORDER BY depth, key`, host) {
-			var p frontier.PastPage
-			scan(&p.URL, &p.CrawlKey, &p.Depth)
-			pages = append(pages, p)
-		}
-	})
-	return pages, err
-}
-
 // OfOtherInterfaces returns the keys of the pages that an entry has had through
 // interfaces, or rows of for_each, that it no longer has.
 func (s Pages) OfOtherInterfaces(ctx context.Context, entry profile.Site) (keys []string, err error) {
@@ -130,20 +114,4 @@ func (s Pages) OfOtherInterfaces(ctx context.Context, entry profile.Site) (keys 
 			entry.Mark(), entry.Mark()+"g", append(current, ""))
 	})
 	return keys, err
-}
-
-// LastChecked returns when each of the linked HTML pages was last read or confirmed, by key.
-func (s Pages) LastChecked(ctx context.Context, links []frontier.Link) (map[string]time.Time, error) {
-	times, keys := map[string]time.Time{}, make([]string, len(links))
-	for i, l := range links {
-		keys[i] = frontier.Key(l.URL)
-	}
-	return times, s.read(ctx, func(t *tx) {
-		for scan := range t.rows(`SELECT key, checked_at FROM pages WHERE key IN (?) AND kind = 'page' AND withdrawn_at = 0`, keys) {
-			var key string
-			var at time.Time
-			scan(&key, &at)
-			times[key] = at
-		}
-	})
 }

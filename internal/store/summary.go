@@ -63,7 +63,7 @@ func (s Crawls) Summarise(ctx context.Context, crawl Crawl) (sum Summary, err er
 	err = s.read(ctx, func(t *tx) {
 		sum.Progress = progress(t, crawl.ID)
 		for scan := range t.rows(`SELECT f.outcome, count(*), min(f.url)`+items+`f.outcome <> ''
-			AND NOT (f.kind = 'sitemap' AND f.outcome IN ('ok', 'not_modified')) GROUP BY f.outcome ORDER BY 2 DESC, 1`, crawl.ID) {
+			AND NOT (f.kind = 'sitemap' AND (f.outcome IN ('ok', 'not_modified') OR f.trail LIKE ?)) GROUP BY f.outcome ORDER BY 2 DESC, 1`, crawl.ID, `%"guess":true%`) {
 			var o Outcome
 			scan(&o.Reason, &o.Count, &o.Example)
 			sum.Outcomes = append(sum.Outcomes, o)

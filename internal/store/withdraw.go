@@ -100,7 +100,7 @@ func withDependants(t *tx, keys []string) iter.Seq[[]string] {
 func (s Withdrawals) HideHost(ctx context.Context, d Decision) error {
 	return s.write(ctx, func(t *tx) {
 		lockHost(t, d.Host)
-		t.exec(`UPDATE hosts SET version = version + 1, last_error = '', opted_out = opted_out OR ? WHERE host = ?`, d.Reason == reason.OptedOut, d.Host)
+		t.exec(`UPDATE hosts SET version = version + 1, last_error = '', coverage = '', opted_out = opted_out OR ? WHERE host = ?`, d.Reason == reason.OptedOut, d.Host)
 		t.exec(`INSERT INTO hidden (key, host, reason) VALUES (?, ?, ?)`+onHidden, d.Host, d.Host, d.Reason, d.Reason == reason.OptedOut)
 		t.exec(`DELETE FROM interfaces WHERE host = ?`, d.Host)
 		t.exec(`DELETE FROM seeds WHERE host = ?`, d.Host)

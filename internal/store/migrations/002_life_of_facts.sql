@@ -19,6 +19,15 @@ ALTER TABLE offers RENAME COLUMN rule_print TO rule_fingerprint;
 ALTER TABLE offers RENAME COLUMN shown_print TO shown_fingerprint;
 ALTER TABLE offers RENAME COLUMN held_print TO held_fingerprint;
 
+ALTER TABLE frontier ADD COLUMN budgeted BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE host_crawls ADD COLUMN spent BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE host_crawls ADD COLUMN unread BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE host_crawls ADD COLUMN too_deep BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE host_crawls ADD COLUMN yields TEXT NOT NULL DEFAULT '';
+-- What an unfinished crawl has queued is paid for.
+UPDATE host_crawls SET spent = discovered;
+ALTER TABLE hosts ADD COLUMN coverage TEXT NOT NULL DEFAULT '';
+
 ALTER TABLE hosts ADD COLUMN facts_version BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE hosts ADD COLUMN check_until BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE hosts RENAME COLUMN trouble TO last_error;
@@ -69,6 +78,8 @@ ALTER TABLE pages ADD COLUMN subject {{.Key}} NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN canonical {{.Key}} NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN copy_of {{.Key}} NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN disputed BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE pages ADD COLUMN worth INTEGER NOT NULL DEFAULT 0;
+UPDATE pages SET worth = 2 WHERE has_data;
 CREATE INDEX pages_by_subject ON pages (subject, key) WHERE subject <> '';
 CREATE INDEX pages_by_original ON pages (copy_of, key) WHERE copy_of <> '';
 CREATE INDEX pages_by_move ON pages (moved_to) WHERE moved_to <> '';
