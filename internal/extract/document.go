@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/transform"
 
 	"github.com/galateo-crawler/galateo/internal/extract/skim"
 )
@@ -47,7 +48,8 @@ func Decode(body []byte, contentType string) []byte {
 		if !certain {
 			encoding, _, _ = charset.DetermineEncoding(charsetDeclaration(body), "")
 		}
-		body, _ = encoding.NewDecoder().Bytes(body) // decoders replace bad bytes and do not fail
+		// Decoders replace bad bytes and do not fail. Most pages grow by a few bytes only.
+		body, _, _ = transform.Append(encoding.NewDecoder(), make([]byte, 0, len(body)+len(body)/16+utf8.UTFMax), body)
 		if !utf8.Valid(body) {
 			body = bytes.ToValidUTF8(body, []byte("\ufffd"))
 		}

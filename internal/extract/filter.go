@@ -72,6 +72,13 @@ func localName(iri string) string {
 	return iri[start:]
 }
 
+// propertiesOf returns an item's properties in a fixed order.
+func propertiesOf(item map[string]any) []string {
+	properties := slices.AppendSeq(make([]string, 0, len(item)), maps.Keys(item))
+	slices.Sort(properties)
+	return properties
+}
+
 // eachItem calls visit for the items directly in item, in a fixed order.
 func eachItem(item map[string]any, visit func(property string, nested map[string]any)) {
 	var properties []string
@@ -112,7 +119,7 @@ func rewritten(item map[string]any, change func(property string, value any) any)
 			appendValue(out, property, value)
 		}
 	}
-	for _, property := range slices.Sorted(maps.Keys(item)) {
+	for _, property := range propertiesOf(item) {
 		descend(property, item[property])
 	}
 	return out

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -159,7 +158,7 @@ func (r *reading) emitNodes(expanded any) error {
 func (r *reading) compact(node map[string]any) (map[string]any, error) {
 	item := make(map[string]any, len(node))
 	// In order, because several spellings of a term may add to one property.
-	for _, iri := range slices.Sorted(maps.Keys(node)) {
+	for _, iri := range propertiesOf(node) {
 		property, _ := vocab.Term(iri)
 		if iri == "@index" || iri == "@language" || property != iri && strings.HasPrefix(property, "@") {
 			continue

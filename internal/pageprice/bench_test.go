@@ -37,12 +37,14 @@ func BenchmarkRealPages(b *testing.B) {
 		{"and text", func(page []byte) {
 			r := visible.NewReader()
 			marked(page, extract.Options{Watcher: r})
-			r.Page()
+			r.Page().Release()
 		}},
 		{"and offers", func(page []byte) {
 			r := visible.NewReader()
 			offers := marked(page, extract.Options{Watcher: r})
-			Read(r.Page(), u, offers)
+			text := r.Page()
+			Read(text, u, offers)
+			text.Release()
 		}},
 	} {
 		b.Run(step.name, func(b *testing.B) {

@@ -26,6 +26,10 @@ func wordsOf(text string) iter.Seq[word] {
 		for at := 0; at < len(text); {
 			w, lower := word{start: at, unit: unit}, buffer[:0]
 			for at < len(text) {
+				if c := text[at] | 0x20; 'a' <= c && c <= 'z' {
+					lower, at = append(lower, c), at+1
+					continue
+				}
 				c, size := utf8.DecodeRuneInString(text[at:])
 				if !unicode.IsLetter(c) {
 					break

@@ -1,7 +1,6 @@
 package visible
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -74,7 +73,7 @@ func (p *Page) declaredCurrencies() []string {
 	}
 	p.declared = []string{}
 	for rest, found := p.html, true; found && len(p.declared) < most; {
-		_, rest, found = bytes.Cut(rest, []byte("urrency"))
+		_, rest, found = cutAt(rest, "urrency", 'y')
 		near := rest[:min(len(rest), reach)]
 		for at := 1; at+3 < len(near); at++ {
 			if isCapital(near[at]) && isCapital(near[at+1]) && isCapital(near[at+2]) && strings.IndexByte(`"';`, near[at-1]) >= 0 && strings.IndexByte(`"'&\`, near[at+3]) >= 0 {

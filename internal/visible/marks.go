@@ -204,7 +204,7 @@ func (p *Page) struckClasses() map[string]bool {
 	p.struckClass = map[string]bool{}
 	for _, style := range p.styles {
 		for sheet := p.source(style); ; {
-			before, after, found := bytes.Cut(sheet, []byte("-through"))
+			before, after, found := cutAt(sheet, "-through", 'u')
 			if sheet = after; !found {
 				break
 			}

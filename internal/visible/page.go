@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
@@ -158,7 +159,11 @@ func attribute(tag []byte, name string) (string, bool) {
 	passed := 0
 	for key, value := range skim.Attributes(tag) {
 		if len(key) == len(name) && bytes.EqualFold(key, []byte(name)) {
-			return skim.Unescape(strings.ToValidUTF8(string(value[:min(len(value), longest)]), "")), true
+			text := string(value[:min(len(value), longest)])
+			if !utf8.ValidString(text) { // which is far quicker than mending
+				text = strings.ToValidUTF8(text, "")
+			}
+			return skim.Unescape(text), true
 		}
 		if passed++; passed == most {
 			break

@@ -3,6 +3,7 @@ package visible
 import (
 	"bytes"
 	"strconv"
+	"strings"
 )
 
 // SourcePrices returns the first few numbers that the page's scripts and
@@ -11,7 +12,7 @@ import (
 func (p *Page) SourcePrices() (prices []float64) {
 	const most, reach, quotes = 3, 30, `"'\ `
 	for rest, found := p.html, true; found && len(prices) < most; {
-		_, rest, found = bytes.Cut(rest, []byte("rice"))
+		_, rest, found = cutAt(rest, "rice", 'c')
 		value := bytes.TrimLeft(rest[:min(len(rest), reach)], quotes)
 		if len(value) == 0 || value[0] != ':' && value[0] != '=' {
 			continue
@@ -28,4 +29,20 @@ func (p *Page) SourcePrices() (prices []float64) {
 		}
 	}
 	return prices
+}
+
+// cutAt is bytes.Cut for a word with a rare letter. The search stops at each place
+// that has the letter it goes by, and bytes.Cut goes by the first.
+func cutAt(source []byte, word string, rare byte) (before, after []byte, found bool) {
+	offset := strings.IndexByte(word, rare)
+	for start := 0; start+len(word) <= len(source); start++ {
+		skipped := bytes.IndexByte(source[start+offset:], rare)
+		if start += skipped; skipped < 0 || start+len(word) > len(source) {
+			break
+		}
+		if source[start] == word[0] && string(source[start:start+len(word)]) == word {
+			return source[:start], source[start+len(word):], true
+		}
+	}
+	return source, nil, false
 }

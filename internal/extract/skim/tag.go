@@ -76,7 +76,10 @@ func (t *Tag) Text() string { return withLineFeeds(t.text) }
 // hreflang or an attribute of Microdata or RDFa. Other attributes are not kept.
 func (t *Tag) Attr(key string) (value string, ok bool) {
 	raw, ok := t.quoted(key)
-	return Unescape(withLineFeeds(unquote(raw))), ok
+	if !ok {
+		return "", false
+	}
+	return Unescape(withLineFeeds(unquote(raw))), true
 }
 
 // withLineFeeds ends lines as an HTML parser does.
