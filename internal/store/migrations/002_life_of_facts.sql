@@ -150,13 +150,14 @@ CREATE TABLE rule_runs (
   matched     BOOLEAN NOT NULL
 );
 
--- All that is printed or published goes through these three views.
+-- All that is printed or published goes through these three views. With a plain
+-- p.host, PostgreSQL expects one row of any host, and sorts them all for one page.
 CREATE VIEW shown_records AS
 SELECT r.id, r.page, r.position, r.missing, r.types, r.syntax, r.credit, r.digest, r.data, p.key AS page_key, p.host, p.url, p.fetched_at,
   coalesce(nullif(r.frozen_at, 0), p.checked_at) AS confirmed_at
 FROM records r JOIN pages p ON p.key = r.page
 WHERE r.withdrawn_at = 0
-  AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.key) AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.host)
+  AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.key) AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.host{{if .Postgres}} || ''{{end}})
   AND (r.import = '' OR NOT EXISTS (SELECT 1 FROM import_steps WHERE import = r.import AND removes = FALSE));
 
 -- stale_at is facts.Offer.Staleness, for filters.
@@ -166,7 +167,7 @@ SELECT o.*, p.key AS page_key, p.host, p.url, p.fetched_at, coalesce(nullif(o.fr
     coalesce(nullif(o.frozen_at, 0), p.checked_at) + (SELECT CAST(value AS BIGINT) FROM settings WHERE name = 'max_age')) AS stale_at
 FROM offers o JOIN pages p ON p.key = o.page
 WHERE o.withdrawn_at = 0
-  AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.key) AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.host)
+  AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.key) AND NOT EXISTS (SELECT 1 FROM hidden WHERE key = p.host{{if .Postgres}} || ''{{end}})
   AND (o.import = '' OR NOT EXISTS (SELECT 1 FROM import_steps WHERE import = o.import AND removes = FALSE));
 
 CREATE VIEW shown_changes AS
