@@ -164,10 +164,12 @@ func TestReextractAppliesAMendedRuleAndConfirmsNoDate(t *testing.T) {
 		require.False(b, o.ConfirmedAt.After(read))
 		require.Equal(b, dates, b.query(`SELECT key, fetched_at, checked_at FROM pages ORDER BY key`))
 		require.Len(b, b.site.Log(), requests)
+		likeness := b.query(`SELECT key, data_digest, subject FROM pages ORDER BY key`)
 		require.Empty(b, b.attention().BrokenPages)
 
 		b.site.put("/abos", page+"<p>news")
 		b.crawl()
+		require.Equal(b, likeness, b.query(`SELECT key, data_digest, subject FROM pages ORDER BY key`), "as a crawl would have left it")
 		versions := b.versions(o.ID)
 		require.Len(b, versions, 1)
 		require.Equal(b, sha(page), versions[0].SHA256)

@@ -11,6 +11,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/profile"
 	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // Reextraction counts what came of reading kept pages again.
@@ -69,7 +70,7 @@ func (r *reextractor) reread(ctx context.Context, a facts.Address) (skipped stri
 	if err != nil {
 		return "", err
 	}
-	diff.Results, diff.Alternates = nil, nil // they are a crawl's
+	diff.Results = nil // they are a crawl's
 	commit := store.Commit{Host: stored.Host, Kept: stored.Kept.Back(diff, stored.Page.Kind)}
 	if err := commit.SetFacts(diff, reading); err != nil {
 		return "", err
@@ -110,9 +111,11 @@ func (r *reextractor) read(stored store.Rereading) (_ facts.Reading, skipped str
 	if x.Err != nil {
 		return facts.Reading{}, x.Err.Error()
 	}
-	visit := facts.Visit{Item: frontier.Item{URL: page.URL, Kind: page.Kind}, Page: page, Now: stored.Now, Settings: extractor.Settings}
+	visit := facts.Visit{Item: frontier.Item{URL: page.URL, Kind: page.Kind}, Page: page, CrawlKey: page.CrawlKey, Now: stored.Now, Settings: extractor.Settings}
 	visit.Extractor.Seeded = page.Extractor.Seeded
 	page.Extractor, page.RereadAt, page.Notes, page.Context = visit.Extractor, x.RereadAt, x.Notes, x.Context
+	canonical, _ := weburl.Parse(page.Canonical) // as the crawl cleaned it, or none
+	page.Likeness = facts.LikenessOf(page, x.Content, canonical)
 	page.Outcome = x.Outcome(capture, politeness.Bot(r.profile)).Reason
 	return facts.Reading{Visit: visit, Content: x.Content, Next: page, Links: stored.Links}, ""
 }

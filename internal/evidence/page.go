@@ -62,7 +62,7 @@ func Take(c document.Capture, status int, x document.Extraction, before facts.Pa
 // Back gives the page's proof to a diff that was decided on it, and returns the
 // page if it is to be kept: as evidence, or as the one to read again with a mended rule.
 func (p Page) Back(d facts.Diff, kind frontier.Kind) *Page {
-	if p.Proves = d.Prove(p.Proof); p.Zstd == nil || !p.Proves && kind != frontier.HTMLPage {
+	if p.Proves = d.Prove(p.Proof); p.Zstd == nil || !p.Proves && (kind != frontier.HTMLPage || !d.Original.IsZero()) {
 		return nil
 	}
 	return &p

@@ -25,7 +25,7 @@ func (s Evidence) Versions(ctx context.Context, id string) (versions []evidence.
 			t.fail(fmt.Errorf("offer %s: %w", id, ErrNotFound))
 		}
 		for scan := range t.rows(`SELECT h.at, h.who, h.data, h.fetched_at, h.http_status, h.sha256, h.rendered,
-			EXISTS (SELECT 1 FROM kept_pages k WHERE k.page = h.page AND k.fetched_at = h.fetched_at AND `+shownKept+`)
+			EXISTS (SELECT 1 FROM kept_pages k WHERE k.page = h.page AND k.fetched_at = h.fetched_at AND k.sha256 = h.sha256 AND `+shownKept+`)
 			FROM prices h JOIN shown_offers o ON o.id = h.offer WHERE o.id = ? ORDER BY h.id`, id) {
 			var price facts.Price
 			var proof facts.Proof
@@ -43,7 +43,7 @@ func (s Evidence) Versions(ctx context.Context, id string) (versions []evidence.
 // Page returns the kept page behind a version of an offer.
 func (s Evidence) Page(ctx context.Context, id string, v evidence.Version) (p evidence.Page, err error) {
 	err = s.read(ctx, func(t *tx) {
-		if !loadKept(t, &p, `k.fetched_at = ? AND k.page IN (SELECT page FROM prices WHERE offer = ? AND fetched_at = ?)`, v.FetchedAt, id, v.FetchedAt) {
+		if !loadKept(t, &p, `k.fetched_at = ? AND k.sha256 = ? AND k.page IN (SELECT page FROM prices WHERE offer = ?)`, v.FetchedAt, v.SHA256, id) {
 			t.fail(fmt.Errorf("the page %s: %w", v.URL, ErrNotFound))
 		}
 	})
@@ -52,14 +52,14 @@ func (s Evidence) Page(ctx context.Context, id string, v evidence.Version) (p ev
 
 func loadKept(t *tx, p *evidence.Page, condition string, args ...any) bool {
 	return t.row(`SELECT k.url, k.fetched_at, k.http_status, k.sha256, k.rendered, k.header, b.zstd FROM kept_pages k
-		JOIN kept_bodies b ON b.host = k.host AND b.sha256 = k.sha256 WHERE `+shownKept+` AND `+condition, args...)(
+		JOIN kept_bodies b ON b.host = k.host AND b.sha256 = k.sha256 WHERE `+shownKept+` AND `+condition+` ORDER BY k.id DESC LIMIT 1`, args...)(
 		&p.URL, &p.FetchedAt, &p.Status, &p.SHA256, &p.Rendered, asJSON{&p.Header}, &p.Zstd)
 }
 
 // Rereadable returns the HTML pages, of one host or of all, whose last reading is kept.
 func (s Evidence) Rereadable(ctx context.Context, host string) (pages []facts.Address, err error) {
 	err = s.read(ctx, func(t *tx) {
-		for scan := range t.rows(`SELECT p.key, p.host, p.url FROM kept_pages k JOIN pages p ON p.key = k.page AND p.fetched_at = k.fetched_at
+		for scan := range t.rows(`SELECT DISTINCT p.key, p.host, p.url FROM kept_pages k JOIN pages p ON p.key = k.page AND p.fetched_at = k.fetched_at
 			WHERE p.kind = 'page' AND p.withdrawn_at = 0 AND ? IN ('', p.host) ORDER BY p.key`, host) {
 			var a facts.Address
 			scan(&a.Page, &a.Host, &a.URL)
@@ -98,9 +98,9 @@ func keepPage(t *tx, p evidence.Page) {
 	key, host := frontier.Key(p.URL), p.URL.Host()
 	t.exec(`INSERT INTO kept_bodies (host, sha256, zstd) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, host, p.SHA256, p.Zstd)
 	t.exec(`INSERT INTO kept_pages (page, fetched_at, host, url, http_status, sha256, rendered, header, proves) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (page, fetched_at) DO UPDATE SET proves = kept_pages.proves OR excluded.proves`,
+		ON CONFLICT (page, fetched_at, sha256) DO UPDATE SET proves = kept_pages.proves OR excluded.proves`,
 		key, p.FetchedAt, host, p.URL, p.Status, p.SHA256, p.Rendered, asJSON{p.Header}, p.Proves)
-	dropKept(t, `page = ? AND fetched_at <> ? AND NOT proves`, key, p.FetchedAt)
+	dropKept(t, `page = ? AND (fetched_at <> ? OR sha256 <> ?) AND NOT proves`, key, p.FetchedAt, p.SHA256)
 }
 
 // dropKept deletes kept pages, and the bodies that only they had. Their hosts must be locked.

@@ -18,7 +18,8 @@ CREATE TABLE kept_pages (
   header      TEXT NOT NULL,
   proves      BOOLEAN NOT NULL
 );
-CREATE UNIQUE INDEX kept_pages_by_page ON kept_pages (page, fetched_at);
+-- A cached page that is rendered again has its old time, and may have another DOM.
+CREATE UNIQUE INDEX kept_pages_by_page ON kept_pages (page, fetched_at, sha256);
 CREATE INDEX kept_pages_by_body ON kept_pages (host, sha256);
 
 -- By host, so that the host's lock covers them.

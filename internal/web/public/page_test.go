@@ -125,6 +125,7 @@ func TestClaimsFollowTheProfile(t *testing.T) {
 		{func(p *p) { p.Conduct.Cooldown = profile.Duration(36 * time.Hour) }, "at least one hour", "at least 36 hours"},
 		{func(p *p) { p.Log.Retention = profile.Duration(24 * time.Hour) }, "for 90 days", "for one day"},
 		{func(p *p) { p.Collect.PersonalData = profile.Keep }, "are removed before", "Personal data"},
+		{func(p *p) { p.Evidence.Pages = true }, "no copies of whole pages", "with any personal data on them, for up to 90 days"},
 		{func(p *p) { p.Collect.OffersOnly = true }, "AmusementPark", "only offers"},
 		{func(p *p) { p.Collect.Types = nil }, "AmusementPark", "such as schema.org markup"},
 		{func(p *p) { p.Sites = []profile.Site{{Types: []string{"Zoo"}}} }, "AmusementPark and", "AmusementPark, TouristAttraction and Zoo"},
