@@ -171,3 +171,31 @@ func TestAStoreShedsItsCopies(t *testing.T) {
 		require.Empty(b, b.attention().LostOffers)
 	})
 }
+
+func TestACopyThatPartsFromItsOriginalIsJudgedAgainstIt(t *testing.T) {
+	onBothStores(t, func(b *bot) {
+		b.site.put("/", markup(plan("P", "20"))+links("/copy"))
+		b.site.put("/copy", markup(plan("P", "20")))
+		b.crawl()
+		b.site.put("/", `<meta name=robots content=noindex>`+links("/copy"))
+		b.site.put("/copy", markup(plan("P", "2")))
+		b.crawl()
+		b.hasOffers("P 2.00 held price_jump")
+	})
+}
+
+func TestACopyTakesOverWhatItsOriginalDrops(t *testing.T) {
+	onBothStores(t, func(b *bot) {
+		b.site.put("/", links("/old"))
+		b.site.put("/old", markup(plan("P", "20")))
+		b.crawl()
+		id := b.offers()[0].ID
+		b.use("[[site]]\nname = 'site'\nseeds = ['SITE/new', 'SITE/']\n")
+		b.site.put("/old", markup(ride("Notice")))
+		b.site.put("/new", markup(plan("P", "20")))
+		b.crawl()
+		b.hasOffers("P 20.00 verified")
+		require.Equal(b, id, b.offers()[0].ID)
+		require.Empty(b, b.attention().LostOffers)
+	})
+}

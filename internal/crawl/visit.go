@@ -86,6 +86,9 @@ func (v *visit) request(ctx context.Context) (_ politeness.Refusal, err error) {
 			return politeness.Refusal{Reason: reason.OverBudget, Detail: "no room for a further sitemap's pages"}, err
 		}
 	}
+	if refusal, err := v.parentsRefusal(ctx); err != nil || refusal.Reason != "" {
+		return refusal, err
+	}
 	if v.rendering = v.renders(); v.rendering {
 		return v.render(ctx)
 	}
@@ -113,6 +116,26 @@ func (v *visit) request(ctx context.Context) (_ politeness.Refusal, err error) {
 	return result.Refusal, err
 }
 
+// parent returns the page that the item's data stands and falls with, if there is one.
+func (v *visit) parent() (u weburl.URL) {
+	if v.Item.Parent != "" {
+		u, _ = weburl.Parse(v.Item.Parent) // a key is a URL
+	}
+	return u
+}
+
+// parentsRefusal refuses an item whose parent has been opted out since it was queued.
+func (v *visit) parentsRefusal(ctx context.Context) (_ politeness.Refusal, err error) {
+	parent, optOuts := v.parent(), v.OptOuts
+	if parent.IsZero() {
+		return politeness.Refusal{}, nil
+	}
+	if parent.Host() != v.Host.Name {
+		optOuts, err = v.store.OptOuts.List(ctx, parent.Host())
+	}
+	return optOuts.Refusal(parent), err
+}
+
 func (v *visit) wantsLinks() bool {
 	return v.Item.Kind == frontier.HTMLPage && v.follows()
 }
@@ -136,6 +159,9 @@ func (v *visit) conclude(ctx context.Context, capture *gate.Capture, answer func
 			v.unread()
 		}
 		commit = v.decided
+		if parent := v.parent(); !parent.IsZero() && parent.Host() != v.Host.Name {
+			commit.Parent = parent
+		}
 		if commit.HostCrawl = v.HostCrawl; v.reading != nil {
 			var diff facts.Diff
 			if diff, err = ledger.Decide(ctx, v.store, *v.reading); err == nil {

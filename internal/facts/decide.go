@@ -164,6 +164,9 @@ func (d *decision) decidePages() {
 		if !before.Alternate.IsZero() && before.Alternate != page.Alternate {
 			d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: page.Key, Reason: reason.Gone, Alternates: true, Except: frontier.Key(page.Alternate)})
 		}
+		if before.HasData && before.Subject != "" && before.Subject != page.Subject {
+			d.Rereads = append(d.Rereads, Reread{Key: page.Key, Copy: true}) // a copy may still have what it drops
+		}
 		if d.SharesWith != "" {
 			d.Alternates = append(d.Alternates, AlternateFlag{Page: d.SharesWith, Shared: true})
 		}

@@ -115,6 +115,13 @@ type Withdrawal struct {
 	// Alternates spares all but the page's alternates, and of those the one at Except.
 	Alternates bool
 	Except     string
+	// IfAt, if set, withdraws nothing unless the page's data comes from that URL's path.
+	IfAt weburl.URL
+}
+
+// Meets reports whether one of the addresses that hold the page's data is under the path of IfAt.
+func (w Withdrawal) Meets(addresses []weburl.URL) bool {
+	return slices.ContainsFunc(addresses, func(u weburl.URL) bool { return u != w.IfAt && barePath(u) == barePath(w.IfAt) })
 }
 
 // AlternateFlag says something of a page's alternate. If that is news, the page

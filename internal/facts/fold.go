@@ -41,6 +41,7 @@ func (r Reading) Twins(pages []Page) []Page {
 	return slices.DeleteFunc(pages, func(t Page) bool {
 		moving := slices.ContainsFunc(r.Movers, func(mover Page) bool { return mover.Key == t.anchor() })
 		alike := t.Digest == page.Digest || t.Subject != "" && t.Subject == page.Subject || t.Key == page.Canonical && barePath(t.URL) == barePath(page.URL)
+		alike = alike || t.Key == r.Page.CopyOf // its prices are the ones to judge against
 		return moving || !alike || t.anchor() == page.anchor() || t.Kind != frontier.HTMLPage || t.Extractor.Site != page.Extractor.Site
 	})
 }

@@ -116,6 +116,12 @@ func (v Visit) withdraw(d *Diff, why reason.Reason) {
 	if stands || v.Item.Kind == frontier.Interface {
 		d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: v.Item.Key(), Reason: why})
 	}
+	// Behind ever new session or signed URLs, the site's word is never heard at the
+	// earlier one. robots.txt and opt-outs name that themselves.
+	detour := v.Item.StandsIn() || v.Item.Kind == frontier.Interface && v.Item.Seed && v.Item.Parent != ""
+	if detour && (why == reason.Gone || why.Forbids() && why != reason.Disallowed && why != reason.OptedOut) {
+		d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: v.Item.Parent, Reason: why, IfAt: v.Item.URL})
+	}
 	if why == reason.Gone && v.Page.HasData && v.Page.Digest != "" {
 		d.Rereads = append(d.Rereads, Reread{Key: v.Page.Key, Copy: true})
 	}

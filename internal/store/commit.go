@@ -2,12 +2,14 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/evidence"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // Commit is all that one step of a crawl has decided. It is stored whole, or, if
@@ -33,6 +35,8 @@ type Commit struct {
 	// Response goes into the cache of rendered pages, and Sources are those of such a page's facts.
 	Response *SavedResponse
 	Sources  *PageSources
+	// Parent is set if the facts stand and fall with a page on another host.
+	Parent weburl.URL
 }
 
 // Receipt is what came of a Commit.
@@ -72,7 +76,39 @@ func (c Commit) hosts() []string {
 	if c.Owner.ID != 0 {
 		hosts = append(hosts, c.Owner.Host)
 	}
-	return append(hosts, c.Sources.hosts()...)
+	return append(hosts, hostsOf(c.dependsOn())...)
+}
+
+// dependsOn returns the URLs, besides the page's own, whose opt-out takes its facts.
+func (c Commit) dependsOn() (urls []weburl.URL) {
+	if !c.Parent.IsZero() {
+		urls = append(urls, c.Parent)
+	}
+	if c.Sources != nil {
+		urls = append(urls, c.Sources.URLs...)
+	}
+	return urls
+}
+
+// optedOut reports whether an opt-out has come for one of the URLs. It locks
+// their hosts, so that a later one finds the page.
+func optedOut(t *tx, urls []weburl.URL) bool {
+	for _, host := range hostsOf(urls) {
+		lockHost(t, host)
+		optOuts := optOutsOf(t, host)
+		if slices.ContainsFunc(urls, func(u weburl.URL) bool { return u.Host() == host && optOuts.Refusal(u).Reason != "" }) {
+			return true
+		}
+	}
+	return false
+}
+
+func hostsOf(urls []weburl.URL) (hosts []string) {
+	for _, u := range urls {
+		hosts = append(hosts, u.Host())
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
 }
 
 type committing struct {
@@ -99,7 +135,7 @@ func (w *committing) apply(t *tx) {
 	if r.Now, r.Stale = t.now(), r.Host.Version != w.Host.Version && w.Host.Version != politeness.AnyVersion; w.Lease != nil {
 		r.Stale = !w.Lease.Current(r.Host)
 	}
-	r.Stale = r.Stale || w.Sources.optedOut(t)
+	r.Stale = r.Stale || optedOut(t, w.dependsOn())
 	if r.Outdated = !r.Stale && r.Host.FactsVersion != w.Host.FactsVersion && (len(w.Facts.Edits) > 0 || w.Import != nil); r.Outdated {
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/facts"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 const storedFactColumns = `id, page, name, position, rule, frozen_at, missing, withdrawn_at, withdrawn_why, import, `
@@ -36,6 +37,9 @@ func applyDiff(t *tx, d facts.Diff, crawl, importID string) (withdrawing []strin
 		t.insert(queueTable, key)
 	}
 	for _, w := range d.Withdrawals {
+		if !w.IfAt.IsZero() && !w.Meets(column[weburl.URL](t, `SELECT url FROM pages WHERE (key = ? OR parent = ? AND parent <> '') AND has_data`, w.Key, w.Key)) {
+			continue
+		}
 		keys := []string{w.Key}
 		if w.Alternates {
 			keys = column[string](t, `SELECT key FROM pages WHERE parent = ? AND parent <> '' AND kind = 'alternate' AND key <> ? AND withdrawn_at = 0`, w.Key, w.Except)

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -42,27 +41,6 @@ func loadSources(t *tx, condition string, args ...any) (sources []DataSource) {
 		sources = append(sources, source)
 	}
 	return sources
-}
-
-// optedOut reports whether an opt-out has come for one of the sources. It locks
-// their hosts, so that a later one finds the page.
-func (p *PageSources) optedOut(t *tx) bool {
-	for _, host := range p.hosts() {
-		lockHost(t, host)
-		optOuts := optOutsOf(t, host)
-		if slices.ContainsFunc(p.URLs, func(u weburl.URL) bool { return optOuts.Refusal(u).Reason != "" }) {
-			return true
-		}
-	}
-	return false
-}
-
-func (p *PageSources) hosts() (hosts []string) {
-	for i := 0; p != nil && i < len(p.URLs); i++ {
-		hosts = append(hosts, p.URLs[i].Host())
-	}
-	slices.Sort(hosts)
-	return slices.Compact(hosts)
 }
 
 func (p *PageSources) save(t *tx) {
