@@ -16,6 +16,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/ledger"
 	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/reason"
 	"github.com/galateo-crawler/galateo/internal/store"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -83,6 +84,9 @@ func TestALargeFileIsStoredInStepsThatSurviveACrash(t *testing.T) {
 		require.Empty(b, b.shownPrices())
 		b.hasRecords()
 		require.Len(b, b.attention().Importing, 1)
+		require.NoError(b, b.store.Withdrawals.HideHost(b.Context(), store.Decision{Host: "park.example", Reason: reason.Forgotten}))
+		require.ErrorContains(b, ledger.Repair(b.Context(), b.store), "crash")
+		require.Empty(b, b.query(`SELECT key FROM hidden`), "it holds up no other host")
 		mend()
 		require.Empty(b, b.crawl(), "it is not downloaded again")
 		require.Equal(b, []string{"10.00 1200"}, b.shownPrices())
@@ -132,6 +136,9 @@ func TestALargeWithdrawalHidesAtOnceAndSurvivesACrash(t *testing.T) {
 func TestAnOptOutReachesTheMainFileAtOnce(t *testing.T) {
 	t.Parallel()
 	b := newBot(t, "sqlite")
+	// The withdrawal outlasts the wait for permits.
+	b.query(`CREATE TRIGGER slow BEFORE DELETE ON opt_outs_to_apply BEGIN
+		SELECT count(*) FROM (WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 2000000) SELECT i FROM n); END`)
 	_, err := app.OptOut(b.Context(), b.store, politeness.OptOut{Target: weburl.Target{Host: "park.example"}})
 	require.NoError(b, err)
 	main, err := os.ReadFile(b.store.Name())

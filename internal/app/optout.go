@@ -53,9 +53,10 @@ func OptOut(ctx context.Context, s *store.Store, entries ...politeness.OptOut) (
 	}
 	leases, expire := context.WithTimeout(context.WithoutCancel(ctx), politeness.SendWindow)
 	defer expire()
+	err = s.OptOuts.Checkpoint(leases) // first, since the withdrawal may outlast leases
 	// An earlier entry's withdrawal may have been broken off.
-	r.Erased, err = ledger.ApplyOptOuts(ctx, s, slices.Concat(r.Added, r.Earlier), false)
-	err = errors.Join(err, s.OptOuts.Checkpoint(leases))
+	erased, applyErr := ledger.ApplyOptOuts(ctx, s, slices.Concat(r.Added, r.Earlier), false)
+	r.Erased, err = erased, errors.Join(applyErr, err)
 	if <-leases.Done(); err != nil {
 		err = fmt.Errorf("the opt-out is recorded and binds, but its data is withdrawn only when a worker next runs: %w", err)
 	}

@@ -4,6 +4,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -58,8 +59,9 @@ func decideAlone(ctx context.Context, s *store.Store, reading facts.Reading) (fa
 	return comparison.Decide(holders), append(stored.Twins, holders.Twins...), nil
 }
 
-// Finish does all that is left of the hosts' withdrawals and imports.
-func Finish(ctx context.Context, s *store.Store, hosts ...string) error {
+// Finish does all that is left of the hosts' withdrawals and imports. One that
+// fails does not hold up the others.
+func Finish(ctx context.Context, s *store.Store, hosts ...string) (first error) {
 	for _, host := range hosts {
 		abroad, err := applyRuleFiles(ctx, s, host)
 		for _, host := range append(abroad, host) {
@@ -70,11 +72,11 @@ func Finish(ctx context.Context, s *store.Store, hosts ...string) error {
 		if err == nil {
 			err = s.Imports.Finish(ctx, host)
 		}
-		if err != nil {
-			return err
+		if first = cmp.Or(first, err); err != nil && ctx.Err() != nil {
+			break
 		}
 	}
-	return nil
+	return first
 }
 
 // Repair finishes whatever any process has left: opt-outs, withdrawals and imports.
