@@ -4,6 +4,7 @@ package activities
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/galateo-crawler/galateo/internal/crawl"
 	"github.com/galateo-crawler/galateo/internal/store"
+	"github.com/galateo-crawler/galateo/internal/weburl"
+	"golang.org/x/sync/semaphore"
 )
 
 // The names by which workflows are started, found and signalled.
@@ -37,7 +40,7 @@ const HeartbeatTimeout = 25 * time.Second
 const heartbeatEvery = 18 * time.Second
 
 // HostID returns the ID of a host's workflow.
-func HostID(host string) string { return "host/" + host }
+func HostID(host string) string { return "host/" + weburl.ShortHost(host) }
 
 // CrawlID returns the ID of a crawl's workflow.
 func CrawlID(crawl string) string { return "crawl/" + crawl }
@@ -48,11 +51,16 @@ type Activities struct {
 	crawler *crawl.Crawler
 	client  client.Client
 	stalls  *stallDetector
+	// slots bounds the turns, in activities of both kinds.
+	slots     *semaphore.Weighted
+	slotCount int64
+	// quickTurns holds those under way, by host.
+	quickTurns sync.Map
 }
 
 // New returns the activities of a worker that runs until ctx ends.
-func New(ctx context.Context, s *store.Store, crawler *crawl.Crawler, c client.Client) *Activities {
-	return &Activities{store: s, crawler: crawler, client: c, stalls: newStallDetector(ctx)}
+func New(ctx context.Context, s *store.Store, crawler *crawl.Crawler, c client.Client, slots int) *Activities {
+	return &Activities{store: s, crawler: crawler, client: c, stalls: newStallDetector(ctx), slots: semaphore.NewWeighted(int64(slots)), slotCount: int64(slots)}
 }
 
 // heartbeat tells Temporal that the activity is alive until stop is called.

@@ -10,6 +10,7 @@ import (
 	"github.com/galateo-crawler/galateo/internal/app"
 	"github.com/galateo-crawler/galateo/internal/crawl"
 	"github.com/galateo-crawler/galateo/internal/digest"
+	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 	"github.com/galateo-crawler/galateo/internal/weburl"
 )
@@ -46,26 +47,51 @@ func (a *Activities) ReadPages(ctx context.Context, host string) (crawl.Step, er
 
 func (a *Activities) takeTurn(ctx context.Context, host string, do crawl.Action) (crawl.Step, error) {
 	defer heartbeat(ctx)()
-	stalls := a.stalls.count()
-	if err := a.awaitSignals(ctx, host); err != nil {
+	if found, ok := a.quickTurns.Load(host); ok {
+		slow := found.(*quickTurn)
+		<-slow.done
+		return slow.step, slow.err
+	}
+	// The browsers bound rendering.
+	if do != crawl.Render {
+		if err := a.slots.Acquire(ctx, 1); err != nil {
+			return crawl.Step{}, err
+		}
+		defer a.slots.Release(1)
+	}
+	stalls, info := a.stalls.count(), activity.GetInfo(ctx)
+	late := info.Attempt > 1 || info.StartedTime.Sub(info.ScheduledTime) > min(2*time.Second, time.Since(a.stalls.awakeSince()))
+	if err := a.awaitSignals(ctx, host, late); err != nil {
 		return crawl.Step{}, err
 	}
-	return a.crawler.Run(ctx, crawl.Turn{
-		Host: host, Do: do, Quit: activity.GetWorkerStopChannel(ctx),
-		ShouldYield: func() bool { return a.stalls.count() != stalls },
-	})
+	return a.run(ctx, crawl.Turn{Host: host, Do: do, Quit: activity.GetWorkerStopChannel(ctx)}, stalls)
+}
+
+// run takes a turn, which ends if the process has more stalls than so many.
+func (a *Activities) run(ctx context.Context, turn crawl.Turn, stalls int) (crawl.Step, error) {
+	began := time.Now()
+	turn.ShouldYield = func() bool { return a.stalls.count() != stalls }
+	step, err := a.crawler.Run(ctx, turn)
+	if turn.Do == crawl.ReadPages && step.Do == crawl.ReadPages && step.Wait > 2*timerLead && step.Wait < quickWait {
+		step.Wait, step.Quick = step.Wait-timerLead, time.Since(began) < quickTime
+	}
+	return step, err
+}
+
+// RecordSilence stores a wait that a site asked for while the store was down.
+func (a *Activities) RecordSilence(ctx context.Context, u gate.Unrecorded) error {
+	return a.store.Hosts.Silence(ctx, u.Host, u.Silence, max(time.Since(u.Since), 0))
 }
 
 // awaitSignals keeps an activity from overtaking an opt-out signal that was sent
 // while no worker was there to record it. A query is answered only after the
 // workflow has seen its signals; it is costly, and so is made only in doubt.
-func (a *Activities) awaitSignals(ctx context.Context, host string) error {
-	info, awakeSince := activity.GetInfo(ctx), a.stalls.awakeSince()
+func (a *Activities) awaitSignals(ctx context.Context, host string, late bool) error {
 	var doubtful []string
-	if info.Attempt > 1 || info.StartedTime.Sub(info.ScheduledTime) > min(2*time.Second, time.Since(awakeSince)) {
+	if late {
 		doubtful = append(doubtful, host)
 	}
-	if time.Since(awakeSince) < time.Minute {
+	if time.Since(a.stalls.awakeSince()) < time.Minute {
 		doubtful = append(doubtful, weburl.Domains(host)[1:]...) // their opt-outs cover this host
 	}
 	for len(doubtful) > 0 {

@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/galateo-crawler/galateo/internal/politeness"
+	"github.com/galateo-crawler/galateo/internal/weburl"
 )
 
 // HostInput starts a host's workflow, and carries it over a continue-as-new.
@@ -29,7 +30,7 @@ func WakeHost(ctx context.Context, c client.Client, host string) error {
 	_, err := c.SignalWithStartWorkflow(ctx, HostID(host), WakeSignal, Wake{}, client.StartWorkflowOptions{
 		TaskQueue:             TaskQueue,
 		StaticSummary:         "Reads " + host + ". Send the signal opt-out to stop it for good.",
-		TypedSearchAttributes: temporal.NewSearchAttributes(HostAttribute.ValueSet(host), StateAttribute.ValueSet(string(politeness.Crawling))),
+		TypedSearchAttributes: temporal.NewSearchAttributes(HostAttribute.ValueSet(weburl.ShortHost(host)), StateAttribute.ValueSet(string(politeness.Crawling))),
 	}, HostWorkflow, HostInput{Host: host})
 	return err
 }

@@ -19,6 +19,8 @@ type farm struct {
 	origins []string
 	pages   []page
 	server  *http.Server
+	// moreRules end each robots.txt.
+	moreRules string
 
 	mu  sync.Mutex
 	log farmLog
@@ -91,7 +93,7 @@ func (f *farm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case "/robots.txt":
 		w.Header().Set("Content-Type", "text/plain")
-		fmt.Fprint(w, "User-agent: *\nDisallow: /private/\nDisallow: /*?session=\n")
+		fmt.Fprint(w, "User-agent: *\nDisallow: /private/\nDisallow: /*?session=\n", f.moreRules)
 	case "/.well-known/tdmrep.json":
 		http.NotFound(w, r)
 	case "/start":

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"time"
-
-	"github.com/galateo-crawler/galateo/internal/pgtest"
 )
 
 const (
@@ -38,19 +35,12 @@ func (b *bench) idle() error {
 
 // runWorker returns a worker's CPU over a time after its start-up, and its peak memory.
 func (b *bench) runWorker(length time.Duration) (cpu time.Duration, peak float64, err error) {
-	ctx, stop := context.WithTimeout(context.Background(), runLimit)
-	defer stop()
-	console := fmt.Sprintf("127.0.0.1:%d", pgtest.FreePort())
-	worker := job{program: "worker", home: b.home(), args: []string{"--console", console}}.command(ctx)
-	if err := worker.Start(); err != nil {
+	w, err := b.startWorker()
+	if err != nil {
 		return 0, 0, err
 	}
-	if err = retry(func() error { return isReady(console) }); err == nil {
-		before := cpuOf(worker.Process.Pid)
-		time.Sleep(length)
-		cpu, peak, err = cpuOf(worker.Process.Pid)-before, peakMB(worker.Process.Pid), isReady(console)
-	}
-	stop()
-	_ = worker.Wait() // killed
-	return cpu, peak, err
+	defer w.stop()
+	before := cpuOf(w.pid)
+	time.Sleep(length)
+	return cpuOf(w.pid) - before, peakMB(w.pid), isReady(w.console)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 type bench struct {
-	Which []string `arg:"" optional:"" default:"race" enum:"race,links,postgres,paced,turns,hosts,seeds,sitemaps,idle,large,queries,extract" help:"Any of ${enum}."`
+	Which []string `arg:"" optional:"" default:"race" enum:"race,links,postgres,paced,delay,schedules,growth,turns,hosts,seeds,sitemaps,idle,large,queries,extract" help:"Any of ${enum}."`
 	Pages string   `type:"existingdir" placeholder:"DIR" help:"A folder of .html files. Without it, pages are made up."`
 	Runs  int      `default:"3" help:"How many runs each median is of."`
 	Hosts int      `default:"100" help:"How many hosts race, with 100 pages each."`
@@ -51,6 +51,9 @@ func (b *bench) run() (err error) {
 	}{
 		{[]string{"race", "links", "postgres"}, b.race},
 		{[]string{"paced"}, b.paced},
+		{[]string{"delay"}, b.crawlDelay},
+		{[]string{"schedules"}, b.schedules},
+		{[]string{"growth"}, b.growth},
 		{[]string{"turns"}, b.turns},
 		{[]string{"hosts"}, b.manyHosts},
 		{[]string{"seeds"}, func() error { return b.longQueue(false) }},

@@ -29,11 +29,38 @@ func (b *bench) paced() error {
 		for _, s := range runs {
 			shortest = min(shortest, s.shortestGap)
 		}
-		rate := median(runs, steadyRate)
+		rate := median(runs, func(s sample) float64 { return s.steadyRate(pace) })
 		fmt.Printf("%d hosts at %s: first request after %.2f s; %.0f pages/s, %.1f%% of the ideal; shortest gap %.3f s; %.2f ms CPU a page; peak %.0f MB\n",
 			size.hosts, pace, median(runs, func(s sample) float64 { return s.firstRequest.Sub(s.start).Seconds() }), rate, 100*rate/ideal,
 			shortest.Seconds(), median(runs, sample.cpuPerPage), median(runs, func(s sample) float64 { return s.peakMB }))
 	}
+	return nil
+}
+
+// crawlDelay is paced for hosts whose pause is a durable timer. The cost of a page is
+// what the pages of a long crawl add to a short one, which leaves out the hosts' start.
+func (b *bench) crawlDelay() error {
+	const hosts, few, many, delay = 300, 3, 18, 3 * time.Second
+	f, err := newFarm(hosts, b.pages)
+	if err != nil {
+		return err
+	}
+	defer f.server.Close()
+	f.moreRules = fmt.Sprintln("Crawl-delay:", delay.Seconds())
+	var runs [2]sample
+	for i, pages := range []int{few, many} {
+		seeds, err := f.seeds(b.dir, pages)
+		if err == nil {
+			runs[i], err = b.measure(crawlJob(b.newHome(), seeds, "--depth", "0"), f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	short, long := runs[0], runs[1]
+	fmt.Printf("%d hosts with Crawl-delay %s, one run: %.1f%% of the ideal; shortest gap %.3f s; %.1f ms CPU a page, %.1f ms with the hosts' start; peak %.0f MB\n",
+		hosts, delay, 100*long.steadyRate(delay)*delay.Seconds()/hosts, long.shortestGap.Seconds(),
+		(long.cpu-short.cpu).Seconds()*1000/float64(len(long.served)-len(short.served)), long.cpuPerPage(), long.peakMB)
 	return nil
 }
 
@@ -53,7 +80,7 @@ func (b *bench) turns() error {
 	return nil
 }
 
-func steadyRate(s sample) float64 {
+func (s sample) steadyRate(pace time.Duration) float64 {
 	from, until := s.start, s.start.Add(s.wall)
 	for _, host := range s.hosts {
 		if host.firstPage.After(from) {

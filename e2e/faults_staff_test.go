@@ -43,7 +43,7 @@ func (s *storm) runErrands() {
 // nextCrawl keeps two or three crawls going on every host. Each section is
 // crawled twice, in scopes that differ, so that crawls overlap page by page.
 func (s *storm) nextCrawl() *errand {
-	if running := ask[string](s, `SELECT id FROM crawls WHERE ended_at = 0`); running == nil || len(running) >= 3 || len(s.working()) == 0 {
+	if running := ask[string](s, `SELECT id FROM crawls WHERE ended_at = 0 AND schedule = ''`); running == nil || len(running) >= 3 || len(s.working()) == 0 {
 		return nil
 	}
 	s.sections = s.crawls/2 + 1

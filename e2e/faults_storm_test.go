@@ -22,14 +22,15 @@ import (
 // storm is a production set-up and the faults that strike it. One goroutine
 // drives it all through tick.
 type storm struct {
-	t        *testing.T
-	random   *rand.Rand
-	postgres *pgtest.Server
-	db       *pgxpool.Pool
-	temporal *outsideTemporal
-	bot      *bot
-	workers  [faultWorkers]*process
-	sites    []*testsite.Site
+	t         *testing.T
+	random    *rand.Rand
+	postgres  *pgtest.Server
+	db        *pgxpool.Pool
+	temporal  *outsideTemporal
+	bot       *bot
+	workers   [faultWorkers]*process
+	sites     []*testsite.Site
+	scheduled []*scheduledSite
 
 	// broken holds the parts that are down or frozen, and when and how each mends.
 	broken map[string]repair
@@ -70,9 +71,12 @@ func newStorm(t *testing.T, random *rand.Rand) *storm {
 	}
 	program(t, "starter")
 	program(t, "worker")
+	s.nextOptOut = time.Now().Add(patience) // none is opted out before its first request
 	s.until("every site is being read", func() bool {
 		return !slices.ContainsFunc(s.sites, func(site *testsite.Site) bool { return len(site.Log()) == 0 })
 	})
+	s.nextOptOut = time.Now()
+	s.addSchedules()
 	return s
 }
 
@@ -234,8 +238,9 @@ func (s *storm) unreadSince(since time.Time) (hosts []string) {
 // finish lets the crawls end, and adds the opt-outs that signals brought.
 func (s *storm) finish() {
 	s.closing = true
+	s.endSchedules()
 	s.until("the crawls end", func() bool {
-		return s.staff == [2]*errand{} && slices.Equal([]int{0}, ask[int](s, `SELECT count(*) FROM crawls WHERE state <> 'done'`))
+		return s.staff == [2]*errand{} && slices.Equal([]int{0}, ask[int](s, `SELECT count(*) FROM crawls WHERE state <> 'done' AND schedule = ''`))
 	})
 	for _, entry := range s.bot.run("optout", "list").rows() {
 		if entry.Get("how").String() == "signal" {

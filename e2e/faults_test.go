@@ -61,7 +61,8 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 	t.Parallel()
 	s, began := newStorm(t, rand.New(rand.NewPCG(*faultSeed, 0))), time.Now()
 	var slowest time.Duration
-	for s.total() < *faultCount {
+	for round := 0; s.total() < *faultCount; round++ {
+		s.throttleDuringOutage(round)
 		s.rage(min(faultsPerRound, *faultCount-s.total()))
 		resumed := s.freezeKillAndResume()
 		slowest = max(slowest, resumed)
@@ -77,6 +78,7 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 			t.Logf("the bot's own log:\n%s", s.bot.run("log", site.Host).stdout.String())
 		}
 	}
+	s.judgeSchedules()
 	records := s.judgeRecords()
 	t.Logf("seed %d, %s: %d faults %v, %d crawls, %d opt-outs, %d requests, %d records", *faultSeed,
 		time.Since(began).Round(time.Second), s.total(), s.caused, s.crawls, len(s.optOuts), requests, records)

@@ -66,6 +66,8 @@ type bot struct {
 	env []string
 	// programs is the folder of another release's, if those are to run.
 	programs string
+	// openFiles, if set, limits each program.
+	openFiles int
 }
 
 // newBot returns an installation on SQLite, with an embedded Temporal.
@@ -79,7 +81,7 @@ func newBot(tb testing.TB) *bot {
 
 // with returns the installation with more environment variables.
 func (b *bot) with(variables ...string) *bot {
-	return &bot{b.tb, b.dir, slices.Concat(b.env, variables), b.programs}
+	return &bot{b.tb, b.dir, slices.Concat(b.env, variables), b.programs, b.openFiles}
 }
 
 // onBothStores runs a test on SQLite and on PostgreSQL, in parallel with others.
@@ -136,6 +138,9 @@ func (b *bot) start(pkg string, args ...string) *process {
 		binary = program(b.tb, pkg)
 	}
 	p := &process{tb: b.tb, cmd: exec.Command(binary, args...), exited: make(chan struct{})}
+	if b.openFiles > 0 {
+		p.cmd = exec.Command("sh", append([]string{"-c", fmt.Sprintf(`ulimit -n %d && exec "$@"`, b.openFiles), "sh"}, p.cmd.Args...)...)
+	}
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = b.env, &p.stdout, &p.stderr
 	require.NoError(b.tb, p.cmd.Start())
 	go func() {

@@ -146,8 +146,8 @@ func TestOptOutSignalOvertakesAQueuedActivity(t *testing.T) {
 	t.Parallel()
 	temporal := newOutsideTemporal(t)
 	b := temporal.bot(pgtest.Database(t))
-	// With one slot for hosts and 50 spare, many of these wait in the queue.
-	worker := b.worker("--slots", "1")
+	// With 50 slots, some of these wait in the queue.
+	worker := b.worker("--slots", "50")
 	sites, crawl := map[string]*testsite.Site{}, []string{}
 	var site *testsite.Site
 	for range 60 {

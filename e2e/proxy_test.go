@@ -31,6 +31,8 @@ type proxy struct {
 	close func()
 	// outage is how many more connections a SOCKS proxy hangs up on.
 	outage atomic.Int32
+	// lockedOut makes an HTTP proxy refuse every login.
+	lockedOut atomic.Bool
 }
 
 func newProxy(t *testing.T, scheme string, sites ...*testsite.Site) *proxy {
@@ -69,7 +71,7 @@ func (p *proxy) dial(network, address string) (net.Conn, error) {
 }
 
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get("Proxy-Authorization") != "Basic Ym90OnB3" { // bot:pw
+	if r.Header.Get("Proxy-Authorization") != "Basic Ym90OnB3" || p.lockedOut.Load() { // bot:pw
 		w.WriteHeader(http.StatusProxyAuthRequired)
 		return
 	}
@@ -163,8 +165,25 @@ func TestAProxysDemandForALoginIsNotTheSitesWordThatItHasNoRobotsFile(t *testing
 	t.Parallel()
 	b, site := newBot(t), promiseSite(t)
 	b = b.with(newProxy(t, "http", site).profileFor(b))
-	require.Equal(t, []string{"robots_unreachable"}, b.run("check", "--allow-private", site.URL("/")).column("reason"))
+	require.Contains(t, b.exits(1, "check", "--allow-private", site.URL("/")).stderr.String(), "network.proxy answers 407")
 	require.Empty(t, site.Log())
+}
+
+func TestACrawlWaitsWhileTheProxyRefusesItsLogin(t *testing.T) {
+	t.Parallel()
+	b, plain, demanding := newBot(t), promiseSite(t), promiseSite(t)
+	secure, trust := siteOverTLS(t, b)
+	demanding.Handle("/", testsite.Answer(http.StatusProxyAuthRequired, "")) // its own, which holds nothing up
+	p := newProxy(t, "http", plain, secure, demanding)
+	p.lockedOut.Store(true)
+	b = b.with(trust, p.profileFor(b)).with(proxyLogin...)
+	crawl := b.start("starter", crawlArgs(homePages(plain, secure, demanding)...)...)
+	eventually(t, "all three wait", func() bool { return strings.Count(b.run("log").stdout.String(), `"cannot_send"`) == 3 })
+	require.Contains(t, b.exits(1, "status", "--check").stdout.String(), "proxy")
+	require.NotContains(t, b.run("log").stdout.String(), `"network_error"`)
+	p.lockedOut.Store(false)
+	require.Zero(t, crawl.wait())
+	require.Len(t, crawl.rows(), 2)
 }
 
 func TestAWorkerDoesNotStartWithAProxyThatItCannotUse(t *testing.T) {

@@ -88,8 +88,13 @@ func (h *host) run(ctx workflow.Context) (err error) {
 		case step.Do == crawl.Idle:
 			h.show(ctx, step.State)
 			err = h.await(ctx, nil, func() bool { return h.news })
+		case step.Quick:
+			step, err = h.takeQuickTurn(ctx, step)
 		default:
 			step, err = h.takeTurn(ctx, step)
+		}
+		if step.Unrecorded != nil {
+			err, step.Unrecorded, h.news = recordSilence(ctx, *step.Unrecorded), nil, true
 		}
 	}
 	return err
@@ -110,32 +115,6 @@ func (h *host) wait(ctx workflow.Context, step crawl.Step) error {
 	defer cancel()
 	timer := workflow.NewTimerWithOptions(timerCtx, step.Wait, workflow.TimerOptions{Summary: step.Why})
 	return h.await(ctx, timer, func() bool { return h.news })
-}
-
-func (h *host) takeTurn(ctx workflow.Context, step crawl.Step) (next crawl.Step, err error) {
-	h.show(ctx, politeness.Crawling)
-	activity, summary := a.ReadPages, "Check TDM reservations, read pages"
-	if step.Do == crawl.ReadRobots {
-		activity, summary = a.ReadRobots, "Read robots.txt"
-	}
-	if step.Do == crawl.Render {
-		activity, summary = a.RenderPages, "Render pages"
-	}
-	h.status.Doing = summary
-	turnCtx, cancel := workflow.WithCancel(withActivity(ctx, summary+" for "+step.Crawl, turnTimeout))
-	defer cancel()
-	if step.Do == crawl.Render {
-		turnCtx = h.onRenderQueue(turnCtx)
-	}
-	turn := workflow.ExecuteActivity(turnCtx, activity, h.status.Host)
-	if err := h.await(ctx, turn, func() bool { return h.interrupted }); err != nil || !turn.IsReady() {
-		return step, err
-	}
-	if err = turn.Get(ctx, &next); step.Do == crawl.Render {
-		next, err = h.afterRender(ctx, next, err)
-	}
-	h.status.Requests += next.Requests
-	return next, err
 }
 
 // await blocks until the future is ready or enough has happened. Opt-outs are

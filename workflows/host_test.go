@@ -16,6 +16,7 @@ import (
 
 	"github.com/galateo-crawler/galateo/activities"
 	"github.com/galateo-crawler/galateo/internal/crawl"
+	"github.com/galateo-crawler/galateo/internal/gate"
 	"github.com/galateo-crawler/galateo/internal/politeness"
 )
 
@@ -115,6 +116,17 @@ func TestAWakeDoesNotCutAWaitShort(t *testing.T) {
 	h.RegisterDelayedCallback(func() { h.SignalWorkflow(activities.WakeSignal, "not a wake's payload") }, 10*time.Minute)
 	h.run()
 	require.Equal(t, []time.Duration{time.Hour}, h.turns)
+}
+
+func TestAWaitThatTheStoreMissedIsRecordedBeforeAnyTurn(t *testing.T) {
+	missed := pages
+	missed.Unrecorded = &gate.Unrecorded{Host: "park.example", Silence: politeness.Silence{Wait: time.Hour, Why: "Retry-After 1h"}}
+	h := newHostTest(t, pages, missed, waitFor(time.Hour, "Retry-After 1h"))
+	h.OnActivity(a.RecordSilence, mock.Anything, mock.Anything).Return(errors.New("the store is down")).Times(3)
+	h.OnActivity(a.RecordSilence, mock.Anything, *missed.Unrecorded).Return(nil).Once()
+	h.run()
+	h.AssertActivityNumberOfCalls(t, "RecordSilence", 4)
+	require.Equal(t, []time.Duration{0, time.Hour}, h.turns)
 }
 
 func TestOptOutPayloads(t *testing.T) {

@@ -49,6 +49,10 @@ type Step struct {
 	Crawl string           `json:"crawl,omitempty"`
 	// Requests were sent in the turn that ended with this step.
 	Requests int `json:"requests,omitempty"`
+	// Quick says that the next turn is likely to be as short as the last.
+	Quick bool `json:"quick,omitempty"`
+	// Unrecorded must be stored before anything else is done.
+	Unrecorded *gate.Unrecorded `json:"unrecorded,omitempty"`
 }
 
 // Turn is a short run of work on one host.
@@ -133,6 +137,10 @@ func (c *Crawler) Run(ctx context.Context, turn Turn) (Step, error) {
 		}
 		if errors.Is(err, render.ErrNoStart) {
 			return c.AwaitBrowser(ctx, turn.Host, err.Error())
+		}
+		if failure, ok := errors.AsType[*gate.UnrecordedError](err); ok {
+			step.Wait, step.Requests, step.Unrecorded = 0, session.Requests+1, &failure.Unrecorded
+			return step, nil
 		}
 		if errors.Is(err, gate.ErrCannotSend) {
 			cause := store.Decision{Host: turn.Host, Crawl: work.Crawl.ID, Reason: reason.CannotSend, Detail: excerpt.Of(err.Error(), 200)}

@@ -47,14 +47,14 @@ type run struct {
 	// over ends the run: with the workflow's next step or else to start again from the store.
 	over bool
 	next *Step
-	// requestsBefore were the session's when the run began.
-	requestsBefore int
+	// fetchesBefore were the session's when the run began.
+	fetchesBefore int
 }
 
 func newRun(c *Crawler, session *gate.Session, turn Turn, work store.Work, deadline time.Time) *run {
 	p, scope := work.Profile, work.HostCrawl.Scope
 	r := &run{
-		Crawler: c, Work: work, session: session, turn: turn, deadline: deadline, filter: scope.Filter(p), requestsBefore: session.Requests,
+		Crawler: c, Work: work, session: session, turn: turn, deadline: deadline, filter: scope.Filter(p), fetchesBefore: session.Fetches,
 		extractors: map[string]*document.Extractor{}, mentions: frontier.Mentions{},
 		sitemapsQueued: map[string]bool{}, rulesRun: map[string]bool{}, announced: map[weburl.URL]bool{},
 	}

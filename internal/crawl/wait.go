@@ -64,9 +64,10 @@ func (r *run) yield(wait gate.Wait) {
 }
 
 // endTurn lets another crawl on this host go next. A turn that only found out that
-// it is of the wrong kind keeps its place.
+// it is of the wrong kind keeps its place, as does one that only read the rule files
+// which all of them need.
 func (r *run) endTurn(ctx context.Context) error {
-	if r.Rivals == 0 || r.session.Requests == r.requestsBefore && time.Now().Before(r.deadline) {
+	if r.Rivals == 0 || r.session.Fetches == r.fetchesBefore && time.Now().Before(r.deadline) {
 		return nil
 	}
 	return r.commit(ctx, store.Commit{Advance: store.Advance{EndTurn: true}})

@@ -144,7 +144,7 @@ func classify(status int) reason.Reason {
 	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusUnavailableForLegalReasons:
 		return reason.Refused
 	case http.StatusProxyAuthRequired:
-		return reason.NetworkError // the proxy speaks, and the site was not reached
+		return reason.NetworkError // a proxy speaks, so it is not the site's word on the URL
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		return reason.Throttled
 	}

@@ -12,7 +12,8 @@ import (
 
 const (
 	// finishTime is how long an answer waits for a store that is restarting.
-	finishTime = 10 * time.Second
+	finishTime  = 10 * time.Second
+	finishRetry = 250 * time.Millisecond
 	// maxUnsent is how many permits in a row may run out before that is an error.
 	maxUnsent = 5
 	// maxOutdated is how often an answer is decided on anew before it counts as unstorable.
@@ -45,10 +46,12 @@ func (s *Session) Finish(ctx context.Context, capture *Capture, decide func(cont
 			host, outdated = receipt.Host, outdated+1
 		case !capture.Unstorable && (err == nil || store.IsAboutData(err)):
 			capture.Outcome, capture.Detail, capture.Unstorable = reason.Unreadable, "the store did not take it", true
+		case capture.Lease != nil && capture.Length() > 0 && err != nil:
+			return store.Receipt{Stale: true}, s.gate.recordLater(ctx, capture.Lease, capture.Answer, err)
 		case time.Now().After(giveUp):
 			return store.Receipt{Stale: true}, err
 		default:
-			time.Sleep(finishTime / 20)
+			time.Sleep(finishRetry)
 		}
 	}
 }
@@ -57,6 +60,9 @@ func (s *Session) finished(capture *Capture, receipt store.Receipt) store.Receip
 	if capture.Lease != nil {
 		s.gate.Count(!capture.Unsent, capture.Outcome)
 		s.Requests++
+		if _, isRuleFile := ruleFiles[capture.Lease.Kind]; !isRuleFile {
+			s.Fetches++
+		}
 	}
 	if receipt.Host.Name != s.Host.Name {
 		receipt.Stale = true // a rule file's hop abroad may have changed this host's Crawl-delay

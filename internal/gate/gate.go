@@ -9,6 +9,7 @@ import (
 	"net"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/galateo-crawler/galateo/internal/botauth"
@@ -19,7 +20,7 @@ import (
 )
 
 // ErrCannotSend says that this process's key, source address or proxy is out of
-// order. That is no failure of a site's, so its work waits.
+// order, or that it is short of files or memory. That is no failure of a site's, so its work waits.
 var ErrCannotSend = errors.New("nothing can be sent")
 
 // Gate is shared by all of a process's sessions.
@@ -33,6 +34,9 @@ type Gate struct {
 	Count func(requested bool, outcome reason.Reason)
 	// Resolver looks sites' names up; nil is the system's.
 	Resolver *net.Resolver
+
+	// loginRefused says that the proxy's last word was 407.
+	loginRefused atomic.Bool
 
 	mu       sync.Mutex
 	signing  profile.Signing
@@ -50,7 +54,7 @@ func (g *Gate) Ready(ctx context.Context, p *profile.Profile) error {
 	if _, err := g.signerFor(p.Signing); err != nil {
 		return err
 	}
-	return checkNetwork(ctx, p.Network)
+	return errors.Join(checkNetwork(ctx, p.Network), g.checkLogin(ctx, p.Network))
 }
 
 // signerFor reads the keys again every second, so a rotation needs no restart.

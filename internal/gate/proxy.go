@@ -27,8 +27,11 @@ func proxyURL(network profile.Network) (*url.URL, error) {
 
 // tunnelRefusal names the proxy, since net/http's bare "Forbidden" reads as the site's.
 func tunnelRefusal(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
-	if answer.StatusCode == http.StatusOK {
+	switch answer.StatusCode {
+	case http.StatusOK:
 		return nil
+	case http.StatusProxyAuthRequired:
+		return errProxyLogin
 	}
 	return fmt.Errorf("the proxy answered %d %s", answer.StatusCode, http.StatusText(answer.StatusCode))
 }

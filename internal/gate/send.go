@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"time"
@@ -52,8 +51,11 @@ func (s *sender) pace(request outgoing) time.Duration {
 // get sends the request, unless the address guard or the store turns it down.
 func (s *sender) get(ctx context.Context, request outgoing) (*Capture, politeness.Verdict, error) {
 	signer, err := s.gate.signerFor(s.profile.Signing)
+	if err == nil {
+		err = s.gate.checkLogin(ctx, s.profile.Network)
+	}
 	if err != nil {
-		return nil, politeness.Verdict{}, fmt.Errorf("%w: %w", ErrCannotSend, err)
+		return nil, politeness.Verdict{}, cannotSend(err)
 	}
 	// Connecting comes first, since the lease is good only for a moment.
 	dialErr := s.connect(ctx, request)
@@ -61,8 +63,8 @@ func (s *sender) get(ctx context.Context, request outgoing) (*Capture, politenes
 		return nil, politeness.Verdict{Refusal: politeness.Refusal{Reason: refused.reason, Detail: refused.detail}}, nil
 	}
 	if dialErr != nil {
-		if err := checkNetwork(ctx, s.profile.Network); err != nil && ctx.Err() == nil {
-			return nil, politeness.Verdict{}, fmt.Errorf("%w: %w", ErrCannotSend, err)
+		if err := s.gate.ownFault(ctx, s.profile.Network, dialErr); err != nil && ctx.Err() == nil {
+			return nil, politeness.Verdict{}, cannotSend(err)
 		}
 	}
 	request.Pace = s.pace(request)
@@ -83,6 +85,9 @@ func (s *sender) get(ctx context.Context, request outgoing) (*Capture, politenes
 			capture.Outcome, capture.Detail, capture.Unsent = reason.NotSent, "", true
 		}
 		s.hangUp()
+	}
+	if capture.Status == http.StatusProxyAuthRequired && s.gate.refusesLogin(ctx, s.profile.Network) {
+		capture.Outcome, capture.Detail, capture.Unsent = reason.Interrupted, errProxyLogin.Error(), true
 	}
 	capture.Weigh(*lease, s.profile.Conduct, request.item.Attempts)
 	return capture, politeness.Verdict{}, nil

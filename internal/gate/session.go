@@ -17,8 +17,8 @@ import (
 type Session struct {
 	sender
 	View
-	// Requests counts those that have been finished.
-	Requests int
+	// Requests counts those that have been finished, and Fetches those of them that were not for a rule file.
+	Requests, Fetches int
 
 	// readAt is when the store's clock showed View.Now.
 	readAt  time.Time
@@ -149,6 +149,7 @@ func (s *Session) send(ctx context.Context, item frontier.Item, header http.Head
 		if wait := (Wait{verdict.Wait, item.Kind == frontier.Robots}); !s.Sit(ctx, wait) {
 			return Result{Wait: &wait}, ctx.Err()
 		}
+		request.Outwaited = verdict.Lapsed
 		var capture *Capture
 		if capture, verdict, err = s.get(ctx, request); capture == nil {
 			continue

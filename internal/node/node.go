@@ -66,6 +66,9 @@ type Node struct {
 func Start(ctx context.Context, options Options) (*Node, error) {
 	n := &Node{Options: options, gate: gate.New(options.Store, options.Home.KeyFile), done: make(chan struct{})}
 	if !n.ClientOnly {
+		if n.Slots = slotsWithin(options.Slots); n.Slots < options.Slots && n.Lasting {
+			n.Logger.Warn("the limit on open files leaves room for fewer slots; hosts take turns", "slots", n.Slots)
+		}
 		tuneProcess(n.Slots)
 		p, err := n.Store.Settings.Profile(ctx)
 		if err == nil {

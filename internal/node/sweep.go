@@ -41,6 +41,7 @@ func (w *working) chores() []*chore {
 	}
 	return append(chores, []*chore{
 		{name: "report as alive", every: 2 * time.Second, run: w.announce},
+		{name: "follow the clock back", every: 2 * time.Second, run: w.Store.Rewind},
 		{name: "restore hosts", every: 2 * time.Second, run: w.restoreHosts},
 		{name: "finish withdrawals and imports", every: 5 * time.Second, run: func(ctx context.Context) error { return ledger.Repair(ctx, w.Store) }},
 		{name: "merge entities", every: 2 * time.Second, run: w.Store.Entities.Refresh},

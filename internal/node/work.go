@@ -59,9 +59,12 @@ func (n *Node) work(ctx context.Context, c client.Client, namespace string, orph
 			return err
 		}
 		defer func() { // together, so that they share the time of grace
+			grace, over := context.WithTimeout(alive, n.Grace)
+			defer over()
 			var stops sync.WaitGroup
 			stops.Go(stopRenderer)
 			temporalWorker.Stop()
+			activities.AwaitTurns(grace, a)
 			stops.Wait()
 		}()
 		defer w.letHostsGoIdle(alive)
@@ -93,16 +96,19 @@ func (n *Node) newWorker(ctx context.Context, c client.Client) (worker.Worker, *
 	}
 	w := worker.New(c, activities.TaskQueue, worker.Options{
 		MaxConcurrentActivityExecutionSize: n.Slots,
-		MaxConcurrentActivityTaskPollers:   4,
-		MaxConcurrentWorkflowTaskPollers:   4,
-		StickyScheduleToStartTimeout:       2 * time.Second,
-		DeadlockDetectionTimeout:           time.Minute, // a busy or frozen process is no deadlock
-		WorkerStopTimeout:                  n.Grace,
+		// Quick turns hold one of each, and must leave room for opt-outs.
+		MaxConcurrentLocalActivityExecutionSize: n.Slots + 1000,
+		MaxConcurrentWorkflowTaskExecutionSize:  n.Slots + 1000,
+		MaxConcurrentActivityTaskPollers:        4,
+		MaxConcurrentWorkflowTaskPollers:        4,
+		StickyScheduleToStartTimeout:            2 * time.Second,
+		DeadlockDetectionTimeout:                time.Minute, // a busy or frozen process is no deadlock
+		WorkerStopTimeout:                       n.Grace,
 	})
 	workflows.Register(w)
 	crawler := crawl.New(n.Store, n.gate)
 	crawler.Browser = n.Browser
-	a := activities.New(ctx, n.Store, crawler, c)
+	a := activities.New(ctx, n.Store, crawler, c, n.Slots)
 	w.RegisterActivity(a)
 	return w, a
 }

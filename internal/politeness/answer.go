@@ -31,12 +31,7 @@ type Answer struct {
 
 	// The rest is set by Weigh.
 	Streaks Streaks
-	// Wait silences the host beyond the pace, for the reason in Why.
-	Wait time.Duration
-	Why  string
-	// Cooldown, if set, gives the host up for this crawl, for the reason in Why.
-	Cooldown time.Duration
-	Blocked  bool
+	Silence
 }
 
 // Weigh works out what the answer means for its host: streaks, a wait, or giving

@@ -16,6 +16,9 @@ const (
 	ResponseTime = 30 * time.Second
 
 	leaseTime = SendWindow + ResponseTime + 2*time.Second
+	// lapseGrace is how long the holder of a lapsed lease has to report its answer,
+	// from when the store is known to be up.
+	lapseGrace = 2 * time.Second
 	// clockSlack covers rounding to milliseconds, and a site that notes the end
 	// of its response a moment after the last byte.
 	clockSlack = 5 * time.Millisecond
@@ -34,6 +37,8 @@ type Request struct {
 	Pace  time.Duration
 	// Version is that of the URL's host as the asker knows it, or AnyVersion.
 	Version int64
+	// Outwaited is the Verdict.Lapsed whose wait the asker has sat through.
+	Outwaited int64
 }
 
 // Verdict is why a request may not be sent now. The zero value lets it go.
@@ -42,6 +47,8 @@ type Verdict struct {
 	Wait    Wait
 	// Stale says that the asker's crawl or view of the host has changed.
 	Stale bool
+	// Lapsed is the lease that Wait is for, if its holder may have been cut off from the store.
+	Lapsed int64
 }
 
 // Judge decides on a request at now. running says whether its crawl is.
@@ -55,7 +62,11 @@ func (h Host) Judge(request Request, optOuts OptOuts, running bool, now time.Tim
 	if refusal := h.Refusal(now, request.Kind == frontier.Robots); refusal.Reason != "" {
 		return Verdict{Refusal: refusal}
 	}
-	return Verdict{Wait: h.Wait(now, request.Pace)}
+	wait := h.Wait(now, request.Pace)
+	if wait.For == 0 && h.Lease != 0 && h.Lease != request.Outwaited {
+		return Verdict{Wait: Wait{For: lapseGrace}, Lapsed: h.Lease}
+	}
+	return Verdict{Wait: wait}
 }
 
 // Lease is the sole right to talk to a host, for one request.
@@ -93,14 +104,7 @@ func (h Host) Answered(lease Lease, answer Answer, ended time.Time) Host {
 	if h.Lease == lease.Before.Version+1 {
 		h.release(lease, answer, ended)
 	}
-	// A site's wish for silence counts even when it is heard late.
-	ended = ended.Add(clockSlack)
-	if until := ended.Add(answer.Wait); answer.Wait > 0 && until.After(h.NextAt) {
-		h.NextAt, h.NextWhy = until, answer.Why
-	}
-	if until := ended.Add(answer.Cooldown); answer.Cooldown > 0 && until.After(h.CooldownUntil) {
-		h.CooldownUntil, h.CooldownWhy, h.Blocked = until, answer.Why, answer.Blocked
-	}
+	h = h.Silenced(answer.Silence, ended)
 	h.Version++
 	return h
 }

@@ -87,7 +87,7 @@ func TestAnAnswerSetsTheNextWait(t *testing.T) {
 func TestALateAnswerFreesNobodyElsesLease(t *testing.T) {
 	late := Lease{At: noon}
 	next := Lease{Before: late.Leased(), At: noon.Add(time.Minute)}
-	host := next.Leased().Answered(late, Answer{Wait: time.Hour}, noon.Add(time.Minute))
+	host := next.Leased().Answered(late, Answer{Silence: Silence{Wait: time.Hour}}, noon.Add(time.Minute))
 	require.False(t, late.Current(next.Leased()))
 	require.Equal(t, next.Leased().Lease, host.Lease)
 	require.Equal(t, time.Hour, host.NextAt.Sub(next.At).Round(time.Second), "its wish for silence counts")

@@ -30,6 +30,8 @@ type Profile struct {
 	Sites    []Site   `toml:"site,omitempty"`
 
 	Webhooks []Webhook `toml:"webhook,omitempty"`
+
+	frozenIndex func() SiteIndex
 }
 
 // Bot is how the crawler presents itself.

@@ -3,6 +3,7 @@ package profile
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/galateo-crawler/galateo/internal/mapping"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -104,6 +105,9 @@ type siteSeed struct {
 
 // IndexSites groups the entries by host.
 func (p Profile) IndexSites() SiteIndex {
+	if p.frozenIndex != nil {
+		return p.frozenIndex()
+	}
 	index := SiteIndex{}
 	for _, site := range p.Sites {
 		for _, source := range site.Sources() {
@@ -114,6 +118,9 @@ func (p Profile) IndexSites() SiteIndex {
 	}
 	return index
 }
+
+// Freeze promises that the sites stay as they are, so that they are indexed only once.
+func (p *Profile) Freeze() { p.frozenIndex = sync.OnceValue(p.IndexSites) }
 
 // For returns the entry on u's host with the most similar seed, or an empty
 // one. A URL given on the command line is thus read by its site's rules.

@@ -124,7 +124,7 @@ var explanations = map[Reason]string{
 	Blocked:           "the host blocks the bot",
 	PrivateAddress:    "a private address (--allow-private admits a seed's)",
 	NoContact:         "a bot with a name of its own needs bot.contact to reach public hosts",
-	CannotSend:        "the signing key, source address or proxy cannot be used",
+	CannotSend:        "the signing key, source address or proxy cannot be used, or the machine is out of sockets",
 	NoKey:             "the interface's key is missing",
 	Excluded:          "left out by a pattern",
 	OverBudget:        "past the page budget (--max-pages)",

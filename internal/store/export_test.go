@@ -44,3 +44,12 @@ func (s *Store) Plans() (map[string][]string, error) {
 	}
 	return plans, nil
 }
+
+// FreezeOn holds a host's lock, and does nothing until thaw is closed.
+func (s *Store) FreezeOn(ctx context.Context, host string, locked, thaw chan struct{}) error {
+	return s.write(ctx, func(t *tx) {
+		lockHost(t, host)
+		close(locked)
+		<-thaw
+	})
+}

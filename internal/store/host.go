@@ -80,6 +80,11 @@ func (s Hosts) Resume(ctx context.Context, host, note string) (before politeness
 	return before, err
 }
 
+// Silence stores a silence that began so long ago.
+func (s Hosts) Silence(ctx context.Context, host string, silence politeness.Silence, ago time.Duration) error {
+	return s.write(ctx, func(t *tx) { saveSilence(t, lockHost(t, host).Silenced(silence, t.now().Add(-ago))) })
+}
+
 // Reserve makes crawls stand back from a host for so long, for a check.
 func (s Hosts) Reserve(ctx context.Context, host string, d time.Duration) error {
 	return s.write(ctx, func(t *tx) {

@@ -52,27 +52,40 @@ func OpenPostgres(ctx context.Context, url string, create bool) (*Store, error) 
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = 10
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	exists, pooled, err := probe(ctx, conn)
 	if err != nil {
-		return nil, fmt.Errorf("store %s: %w", name, err)
-	}
-	var exists bool
-	if err := pool.QueryRow(ctx, `SELECT to_regclass('opt_outs') IS NOT NULL`).Scan(&exists); err != nil {
-		pool.Close()
 		return nil, fmt.Errorf("cannot reach the database %s: %w", name, rootCause(err))
 	}
+	if pooled && !strings.Contains(url, "default_query_exec_mode") {
+		// The next transaction may get a server that lacks this one's named statements.
+		conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
 	if !exists && !create {
-		err = ErrNoStore
-	} else {
-		err = migratePostgres(ctx, conn)
+		return nil, fmt.Errorf("store %s: %w", name, ErrNoStore)
+	}
+	var pool *pgxpool.Pool
+	if err = migratePostgres(ctx, conn); err == nil {
+		pool, err = pgxpool.NewWithConfig(ctx, config)
 	}
 	if err != nil {
-		pool.Close()
 		return nil, fmt.Errorf("store %s: %w", name, err)
 	}
 	db := &postgres{pool: pool}
 	db.queues = map[lane]*writeQueue{permits: newWriteQueue(db.commitGroup), commits: newWriteQueue(db.commitGroup)}
 	return open(ctx, db, name)
+}
+
+// probe reports whether the database holds a store, and whether a pooler stands
+// before it: one tells each client a process ID of its own making.
+func probe(ctx context.Context, config *pgx.ConnConfig) (exists, pooled bool, err error) {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return false, false, err
+	}
+	defer conn.Close(ctx)
+	var server uint32
+	err = conn.QueryRow(ctx, `SELECT to_regclass('opt_outs') IS NOT NULL, pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&exists, &server)
+	return exists, server != conn.PgConn().PID(), err
 }
 
 // rootCause unwraps pgx's report of every address that it tried.
@@ -96,13 +109,13 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig) error {
 		return nil
 	}
 	// goose creates its own table before it takes its lock, so the lock is
-	// taken around it.
-	conn, err := db.Conn(ctx)
+	// taken around it. It is a transaction's, since a pooler's sessions are shared.
+	locking, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock($1)`, lock.DefaultLockID); err != nil {
+	defer locking.Rollback() //nolint:errcheck // closing the connection frees the lock too
+	if _, err := locking.ExecContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '0', TRUE), pg_advisory_xact_lock($1)`, lock.DefaultLockID); err != nil {
 		return err
 	}
 	return migrate(ctx, db, goose.DialectPostgres, postgresDialect)

@@ -55,6 +55,7 @@ func profileInForce(t *tx) *profile.Profile {
 		t.err = fmt.Errorf("the profile in force: %w", err)
 	}
 	if t.err == nil {
+		p.Freeze()
 		t.core.profile.Store(&cachedProfile{revision, &p})
 	}
 	return &p

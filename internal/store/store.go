@@ -55,6 +55,8 @@ type core struct {
 	db       database
 	name, id string
 	skew     atomic.Int64
+	clock    clockWatch
+	rewound  atomic.Bool
 	profile  atomic.Pointer[cachedProfile]
 }
 

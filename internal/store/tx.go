@@ -13,6 +13,8 @@ type tx struct {
 	conn  session
 	err   error
 	clock time.Time
+	// asked is when, on the process's clock, the first query was.
+	asked time.Time
 }
 
 // now returns the store's clock as the transaction first read it.
@@ -26,7 +28,10 @@ func (t *tx) now() time.Time {
 }
 
 func (t *tx) setNow(databaseNow time.Time) {
-	t.clock = databaseNow.Add(time.Duration(t.core.skew.Load()))
+	skew := time.Duration(t.core.skew.Load())
+	if t.clock = databaseNow.Add(skew); t.err == nil {
+		t.err = t.core.clock.check(databaseNow, t.asked, time.Now(), skew)
+	}
 }
 
 // fail ends the work with an error that is the caller's, not the database's.
@@ -63,6 +68,9 @@ func (t *tx) later(each func(scanner), query string, args ...any) {
 func (t *tx) ask(query string, args []any, each func(scanner) bool) {
 	if t.err != nil {
 		return
+	}
+	if t.asked.IsZero() {
+		t.asked = time.Now()
 	}
 	err := t.conn.later(query, t.encode(args), func(scan func(...any) error) bool {
 		return each(func(dest ...any) {

@@ -8,15 +8,13 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
 	"time"
 
-	uiserver "github.com/temporalio/ui-server/v2/server"
-	uiconfig "github.com/temporalio/ui-server/v2/server/config"
-	uioptions "github.com/temporalio/ui-server/v2/server/server_options"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/server/common/authorization"
 	"go.temporal.io/server/common/cluster"
@@ -71,7 +69,7 @@ var settings = dynamicconfig.StaticClient{
 type Server struct {
 	Ports
 	server temporal.Server
-	ui     *uiserver.Server
+	ui     *http.Server
 }
 
 // Start starts the server with its state in dir, which the caller has locked.
@@ -108,17 +106,15 @@ func Start(dir, storeID string) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the embedded Temporal (its state in %s may be deleted): %w", filepath.Join(dir, "temporal"), err)
 	}
-	s.ui = uiserver.NewServer(uioptions.WithConfigProvider(&uiconfig.Config{
-		TemporalGRPCAddress: ports.Address(), Host: loopback, Port: ports.UI, EnableUI: true, DefaultNamespace: client.DefaultNamespace,
-		DisableNewsFetch: true, HideLogs: true, CORS: uiconfig.CORS{CookieInsecure: true},
-	}))
-	go s.ui.Start() //nolint:errcheck // it reports a failure by itself
+	if s.ui, err = serveUI(ports); err != nil {
+		return nil, fmt.Errorf("start the Temporal UI: %w", err)
+	}
 	return s, nil
 }
 
 // Stop stops the UI and the server.
 func (s *Server) Stop() {
-	s.ui.Stop()
+	s.ui.Close()
 	_ = s.server.Stop() // what it has not written is rebuilt from the store
 }
 

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/web"
@@ -49,15 +47,7 @@ func guard(next http.Handler) http.Handler {
 	})
 }
 
-// loopbackOnly stops DNS rebinding: a page whose name was pointed at this
-// machine still sends that name. With a login, such a page lacks the cookie.
+// loopbackOnly is for a console without a login. With one, a page of another name lacks the cookie.
 func loopbackOnly(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		name := (&url.URL{Host: r.Host}).Hostname()
-		if ip, _ := netip.ParseAddr(name); !ip.IsLoopback() && !strings.EqualFold(name, "localhost") {
-			http.Error(w, "The console answers to localhost and loopback addresses only. For another name, set "+TokenVariable+".", http.StatusForbidden)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
+	return web.LoopbackOnly(next, "The console answers to localhost and loopback addresses only. For another name, set "+TokenVariable+".")
 }

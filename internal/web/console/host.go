@@ -42,7 +42,7 @@ func (c *console) host(r *http.Request) (page, error) {
 	if data.Known = len(hosts) > 0; data.Known {
 		data.Status = hosts[0]
 		if workflows := c.workflowsURL(); workflows != "" {
-			data.Workflow = workflows + "/" + url.PathEscape("host/"+name)
+			data.Workflow = workflows + "/" + url.PathEscape("host/"+weburl.ShortHost(name))
 		}
 	}
 	if data.OptOuts, err = c.Store.OptOuts.List(ctx, name); err != nil {

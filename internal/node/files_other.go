@@ -1,0 +1,5 @@
+//go:build !unix
+
+package node
+
+func slotsWithin(slots int) int { return slots }
