@@ -103,7 +103,7 @@ func (f *farm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/sitemap.xml":
 		serveSitemap(w, r)
 	default:
-		n := int(crc32.ChecksumIEEE([]byte(r.Host[:strings.IndexByte(r.Host, ':')]+r.RequestURI))) % len(f.pages)
+		n := f.pageAt(r)
 		etag := `"` + strconv.Itoa(n) + `"`
 		w.Header().Set("ETag", etag)
 		if isPage, unchanged = true, r.Header.Get("If-None-Match") == etag; unchanged {
@@ -119,6 +119,16 @@ func (f *farm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		defer w.Write(body[len(body)-1:]) //nolint:errcheck // the crawler's loss
 	}
 	f.record(r.Host, start, isPage, unchanged)
+}
+
+// pageAt gives a host's numbered paths different pages, since copies would be folded.
+func (f *farm) pageAt(r *http.Request) int {
+	name := r.Host[:strings.IndexByte(r.Host, ':')]
+	number, err := strconv.Atoi(strings.TrimPrefix(r.RequestURI, "/p/"))
+	if err != nil {
+		name += r.RequestURI
+	}
+	return (int(crc32.ChecksumIEEE([]byte(name))) + number) % len(f.pages)
 }
 
 // serveSitemap answers ?pages=N with an index, and ?from=N with a full sitemap. Without either there is none.

@@ -164,14 +164,14 @@ func (c *check) visit(ctx context.Context, item frontier.Item) (next *frontier.I
 
 // answer refines the capture's outcome, and returns where it redirects.
 func (c *check) answer(item frontier.Item, capture *gate.Capture) *frontier.Item {
-	switch {
-	case capture.Outcome == reason.Redirected:
+	switch capture.Outcome {
+	case reason.Redirected:
 		next, err := capture.Redirect(item, "")
 		if err == nil {
 			return &next
 		}
 		capture.Outcome, capture.Detail = reason.BadRedirect, err.Error()
-	case capture.Outcome == reason.OK:
+	case reason.OK:
 		page := capture.Document(item)
 		x := c.gate.Extract(document.NewExtractor(c.view.Profile, c.site), page)
 		outcome := x.Outcome(page, politeness.Bot(c.view.Profile))

@@ -23,7 +23,7 @@ func (v *visit) readDocument(ctx context.Context, capture document.Capture) {
 	x := v.gate.Extract(v.extractor, capture)
 	alternate, sharesWith := v.alternateAmong(ctx, x.Alternates)
 	known := alternate == v.Page.Alternate
-	if !alternate.IsZero() && !(known && (v.Page.AlternateFailed || v.Page.AlternateShared)) {
+	if !alternate.IsZero() && (!known || !v.Page.AlternateFailed && !v.Page.AlternateShared) {
 		capture.WithoutMarkup = true
 		x = v.gate.Extract(v.extractor, capture)
 	}
@@ -111,7 +111,7 @@ func (v *visit) note(x document.Extraction) {
 func (v *visit) notModified(ctx context.Context) {
 	h := v.capture.Header
 	page, sameETag := v.Revalidated(h)
-	verdict := page.Signals.Judge(politeness.Bot(v.Profile), v.Visit.Now)
+	verdict := page.Signals.Judge(politeness.Bot(v.Profile), v.Now)
 	v.Item.Kind = page.Kind
 	switch refusal := politeness.Forbidden(verdict, page.Kind); {
 	case refusal.Reason != "":

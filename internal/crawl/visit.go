@@ -44,7 +44,7 @@ func (r *run) newVisit(stored facts.Visit) *visit {
 	}
 	v := &visit{run: r, Visit: stored, site: r.siteOf(stored.Item), owner: r.HostCrawl, yields: r.HostCrawl.Yields}
 	v.extractor = r.extractorFor(v.site)
-	v.Visit.Now, v.CrawlKey, v.CrawlStarted, v.Settings = r.session.Now, r.Crawl.Key, r.Crawl.StartedAt, v.extractor.Settings
+	v.Now, v.CrawlKey, v.CrawlStarted, v.Settings = r.session.Now, r.Crawl.Key, r.Crawl.StartedAt, v.extractor.Settings
 	v.Extractor.Seeded = v.Item.Seed && v.Item.Kind == frontier.HTMLPage || v.Page.Extractor.Seeded
 	return v
 }
@@ -146,7 +146,7 @@ func (v *visit) finish(ctx context.Context, capture *gate.Capture) error {
 
 // conclude has answer decide on a capture, and commits that.
 func (v *visit) conclude(ctx context.Context, capture *gate.Capture, answer func(context.Context)) error {
-	v.capture, v.Visit.Now = capture, capture.At
+	v.capture, v.Now = capture, capture.At
 	// The answer is stored even if the turn was cancelled meanwhile, so it is read in full too.
 	answering, done := context.WithTimeout(context.WithoutCancel(ctx), politeness.ResponseTime)
 	defer done()

@@ -39,7 +39,7 @@ var (
 func Take(c document.Capture, status int, x document.Extraction, before facts.Page, keepPages bool) (p Page) {
 	priced := len(x.Offers)+len(x.Unpriced) > 0
 	mendable := x.Kind == frontier.HTMLPage && (c.Seed || before.HasData || len(x.Records)+len(x.Expected) > 0)
-	if !priced && !(keepPages && mendable) {
+	if !priced && (!keepPages || !mendable) {
 		return p
 	}
 	body, err := c.Body.Bytes(document.MaxFeedSize)

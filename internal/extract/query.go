@@ -38,16 +38,16 @@ func encodeQueries(hrefs []string, body []byte, contentType string) {
 
 // queryEncoder returns nil for UTF-8. It takes the page for what Decode does.
 func queryEncoder(body []byte, contentType string) *encoding.Encoder {
-	e, name, certain := charset.DetermineEncoding(body[:min(len(body), longestMark)], contentType)
+	_, name, certain := charset.DetermineEncoding(body[:min(len(body), longestMark)], contentType)
 	if !certain && (!utf8.Valid(body) || isASCII(body)) {
-		e, name, _ = charset.DetermineEncoding(charsetDeclaration(body), "")
+		_, name, _ = charset.DetermineEncoding(charsetDeclaration(body), "")
 	} else if !certain {
 		return nil
 	}
 	if strings.HasPrefix(name, "utf-") {
 		return nil
 	}
-	e, _ = charset.Lookup(name) // this one escapes as HTML does
+	e, _ := charset.Lookup(name) // this one escapes as HTML does
 	return e.NewEncoder()
 }
 

@@ -157,7 +157,7 @@ func inUse[H, F interface{ fact() Fact }](holders []H, stored []F, taken []bool)
 func (d *decision) decidePages() {
 	page, before := PageWrite{Page: d.Next, As: Confirmed}, d.Page
 	if !d.Unchanged {
-		page.As, page.Links, page.HasData, page.Problem = Read, d.Reading.Links, d.hasData, d.problem()
+		page.As, page.Links, page.HasData, page.Problem = Read, d.Links, d.hasData, d.problem()
 		if d.problems[Doubtful] != nil {
 			page.RereadAt = d.Now // a 304 would keep those facts for ever
 		}

@@ -77,7 +77,7 @@ func (r Reading) ruleRemoved(f Fact) bool { return f.Rule != "" && r.Rules[f.Rul
 // without any data may be an unmarked block, and a part that has newly broken may
 // hold them. One that was broken when they were read does not.
 func (r Reading) doubtful() bool {
-	problems, before := len(r.Notes.Problems), r.Visit.Page
+	problems, before := len(r.Notes.Problems), r.Page
 	return r.Cut || r.Markup && (r.Found == 0 || problems > len(before.Notes.Problems) || problems > 0 && before.Problem.Kind == Doubtful)
 }
 
@@ -87,7 +87,7 @@ func (r Reading) renderedWithout(f Fact) bool {
 	if f.Frozen {
 		return subresource.LacksMore(r.Notes.Refused, nil)
 	}
-	return subresource.LacksMore(r.Notes.Refused, r.Visit.Page.Notes.Refused)
+	return subresource.LacksMore(r.Notes.Refused, r.Page.Notes.Refused)
 }
 
 // mostAreLost reports whether so many of a page's verified offers went at once

@@ -4,6 +4,7 @@ package gunzip
 
 import (
 	"bufio"
+	"errors"
 	"io"
 
 	"github.com/klauspost/compress/flate"
@@ -37,7 +38,7 @@ func (r *Reader) nextMember() error {
 
 func (r *Reader) Read(p []byte) (n int, err error) {
 	for !r.ended {
-		if n, err = r.member.Read(p); err != io.EOF {
+		if n, err = r.member.Read(p); !errors.Is(err, io.EOF) {
 			return n, err
 		}
 		if err = r.nextMember(); err != nil && !isNoMember(err) || n > 0 && err == nil {

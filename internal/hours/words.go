@@ -172,9 +172,10 @@ func tokenize(text string, d dialect) (tokens []token) {
 		case t.kind == filler, t.kind == dot && !afterNumber:
 			continue
 		case t.text == "di" || t.text == "do":
-			if d == romance {
+			switch d {
+			case romance:
 				t.value = 1 << time.Sunday
-			} else if d == undecided {
+			case undecided:
 				t.kind = unknownWord
 			}
 		}
