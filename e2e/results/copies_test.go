@@ -99,6 +99,25 @@ func TestAWrongCanonicalLosesNothing(t *testing.T) {
 	})
 }
 
+func TestAPageWithMoreThanItsCanonicalLeavesItOnlyTheOffer(t *testing.T) {
+	onBothStores(t, func(b *bot) {
+		b.site.put("/", links("/p", "/sale/p"))
+		b.site.put("/p", markup(plan("P", "20")))
+		b.site.put("/sale/p", markup(plan("P", "20"), ride("More")))
+		b.crawl()
+		b.offerNews()
+		b.site.put("/sale/p", canonical("/p")+markup(plan("P", "20"), ride("More")))
+		b.crawl()
+		require.Equal(b, []string{"/p"}, b.offerPages())
+		require.Equal(b, []string{"withdrawn duplicate"}, b.offerNews())
+		require.Empty(b, b.attention().LostOffers)
+		b.hasRecords("P", "P", "More")
+		b.site.remove("/p")
+		b.crawl()
+		require.Equal(b, []string{"/sale/p"}, b.offerPages())
+	})
+}
+
 func TestOneProductWithTwoPricesIsHeld(t *testing.T) {
 	onBothStores(t, func(b *bot) {
 		b.site.put("/", links("/p", "/sale/p"))

@@ -79,7 +79,7 @@ func (d *decision) vacancies(edits []Edit) (list []*vacancy, published int) {
 		}
 		v.fate, v.ours = d.leftOver(&v.Fact, name)
 		v.open = v.fate != Keep || d.wasOut(left.Fact) && left.WithdrawnWhy != succeeded
-		v.wanted = d.ruleRemoved(left.Fact)
+		v.wanted = d.ruleRemoved(left.Fact) || d.elsewhere[left.Name]
 		list = append(list, v)
 	}
 	return list, published
@@ -90,8 +90,11 @@ func (d *decision) vacate(v *vacancy, massLoss bool) {
 	switch {
 	case v.ours && v.fate != Keep:
 		o.WithdrawnAt, o.Frozen, o.Lost = d.Now, true, massLoss && v.isLoss()
+		if d.elsewhere[o.Name] {
+			o.WithdrawnWhy = reason.Duplicate
+		}
 		if o.Shown != "" {
-			edit.Changes = []Change{{Kind: Withdrawn, Address: o.Address, Old: o.Shown}}
+			edit.Changes = []Change{{Kind: Withdrawn, Address: o.Address, Reason: o.WithdrawnWhy, Old: o.Shown}}
 		}
 	case !v.ours && (!v.filled || !o.Hidden()):
 		return

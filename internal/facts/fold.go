@@ -40,7 +40,7 @@ func (r Reading) Twins(pages []Page) []Page {
 	page := r.Next
 	return slices.DeleteFunc(pages, func(t Page) bool {
 		moving := slices.ContainsFunc(r.Movers, func(mover Page) bool { return mover.Key == t.anchor() })
-		alike := t.Digest == page.Digest || t.Subject != "" && t.Subject == page.Subject || t.Key == page.Canonical && barePath(t.URL) == barePath(page.URL)
+		alike := t.Digest == page.Digest || t.Subject != "" && t.Subject == page.Subject || t.Key == page.Canonical && len(r.Offers) > 0
 		alike = alike || t.Key == r.Page.CopyOf // its prices are the ones to judge against
 		return moving || !alike || t.anchor() == page.anchor() || t.Kind != frontier.HTMLPage || t.Extractor.Site != page.Extractor.Site
 	})
@@ -74,7 +74,9 @@ func (r Reading) Fold(alone Diff, pages []Page, offers []Offer) Fold {
 		f.takeOver(t.Page)
 	}
 	for _, t := range others {
-		f.compare(t)
+		if f.compare(t); t.Key == r.Next.Canonical && t.HasData && !alone.holdsNewPrice() {
+			f.leaveTo(t)
+		}
 	}
 	for _, t := range others {
 		if r.Page.Disputed && !f.Reading.Next.Disputed && t.Disputed && t.HasData {
@@ -93,6 +95,9 @@ func (r Reading) linked(t twin) bool {
 func (r Reading) repeats(t twin) bool {
 	if t.Digest == r.Next.Digest {
 		return true
+	}
+	if t.Subject != r.Next.Subject && barePath(t.URL) != barePath(r.Next.URL) {
+		return false
 	}
 	has := map[string]bool{}
 	for _, o := range t.offers {
@@ -169,7 +174,8 @@ func (f *Fold) takeOver(t Page) {
 }
 
 // compare has the reading's offers judged against those of a twin that may be the
-// same page. If the site says so and both stand, an offer with two prices is held on both.
+// same page. If the site says so and both stand, an offer with two prices is held:
+// on both, if they have the same items.
 func (f *Fold) compare(t twin) {
 	r := &f.Reading
 	// One that this crawl has not come to yet may have moved here.
@@ -183,7 +189,7 @@ func (f *Fold) compare(t twin) {
 	if r.precedents == nil {
 		r.precedents = map[[2]string]Offer{}
 	}
-	stands := r.linked(t) && t.HasData && t.Subject == r.Next.Subject && r.Now.Sub(t.CheckedAt) < r.MaxAge
+	stands := r.linked(t) && t.HasData && r.Now.Sub(t.CheckedAt) < r.MaxAge
 	disputed := false
 	for i, o := range r.Offers {
 		c := offerClaim(o)
@@ -200,9 +206,28 @@ func (f *Fold) compare(t twin) {
 			r.Offers[i].Doubt, disputed = cmp.Or(o.Doubt, offer.SourcesDisagree), true
 		}
 	}
-	if r.Next.Disputed = r.Next.Disputed || disputed; disputed && !t.Disputed {
+	if r.Next.Disputed = r.Next.Disputed || disputed; disputed && !t.Disputed && t.Subject == r.Next.Subject {
 		f.Diff.Rereads = append(f.Diff.Rereads, Reread{Key: t.Key, Disputed: true})
 	}
+}
+
+// leaveTo drops the offers that the page's canonical publishes just so. The rest of its data stays.
+func (f *Fold) leaveTo(canonical twin) {
+	r, published := &f.Reading, map[string]bool{}
+	if r.Now.Sub(canonical.CheckedAt) > r.MaxAge/2 {
+		return
+	}
+	for _, o := range canonical.offers {
+		published[o.ShownFingerprint] = o.Shown != "" && !o.Frozen && !o.Hidden()
+	}
+	r.elsewhere = map[string]bool{}
+	r.Offers = slices.DeleteFunc(r.Offers, func(o offer.Offer) bool {
+		c := offerClaim(o)
+		if published[c.digest] {
+			r.elsewhere[c.name], r.Next.RereadAt = true, r.Now // a 304 would not bring it back
+		}
+		return published[c.digest]
+	})
 }
 
 // inherit has an offer without a price of its own judged as it would be on the twin.

@@ -46,11 +46,13 @@ func TestWhichPagesFold(t *testing.T) {
 		{"/p A=1 BreadcrumbList:all", "/q A=1 BreadcrumbList:sale", "copy"},
 		{"/p?x=1 A=1", "/p A=1", "takes over"},
 		{"/q >/p A=1", "/p A=1", "takes over"},
-		{"/p A=1", "/q >/p A=1 Review:good", "apart"},
+		{"/p A=1", "/q >/p A=1 Review:good", "leaves offers"},
 		{"/l A=1 B=2", "/l?f=b >/l B=2", "copy"},
 		{"/p Park:A", "/q >/p Park:A", "copy"},
 		{"/q >/p Park:A", "/p Park:A", "takes over"},
+		{"/l A=1 B=2", "/b >/l B=2 Product:B", "leaves offers"},
 		{"/p A=1", "/q >/p A=2", "disputed"},
+		{"/l A=1 B=2", "/b >/l B=3", "disputed"},
 		{"/q >/p A=1", "/r >/p A=2", "disputed"},
 
 		{"/p A=1", "/q A=2", "apart"},
@@ -58,7 +60,6 @@ func TestWhichPagesFold(t *testing.T) {
 		{"/p =1", "/q =1", "apart"},
 		{"/p Organization:Shop", "/q Organization:Shop", "apart"},
 		{"/p Park:A", "/q >/p Park:B", "apart"},
-		{"/l A=1 B=2", "/b >/l B=2", "apart"},
 		{"/l A=1", "/l?page=2 >/l B=2", "apart"},
 		{"/ A=1", "/q >/ A=2", "apart"},
 	} {
@@ -80,6 +81,8 @@ func TestWhichPagesFold(t *testing.T) {
 			got = "copy"
 		case len(fold.Reading.Movers) > 0:
 			got = "takes over"
+		case len(fold.Reading.Offers) < len(second.Offers):
+			got = "leaves offers"
 		case fold.Reading.Next.Disputed:
 			got = "disputed"
 		}

@@ -57,7 +57,7 @@ func arrives(outcome reason.Reason) bool {
 func (r Reading) lacking(f Fact, name string) (Fate, ProblemKind) {
 	overdue := f.Missing && r.Now.Sub(f.ConfirmedAt) > r.MaxAge
 	switch {
-	case r.ruleRemoved(f):
+	case r.ruleRemoved(f) || r.elsewhere[f.Name]:
 		return Hide, ""
 	case f.Rule != "" && slices.Contains(r.Unmatched, f.Rule):
 		return Keep, RuleUnmatched

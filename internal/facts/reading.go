@@ -24,6 +24,8 @@ type Reading struct {
 	// folded says that its twins have been seen, and precedents holds their offers by name and traits.
 	folded     bool
 	precedents map[[2]string]Offer
+	// elsewhere holds the names of the offers that it leaves to its canonical.
+	elsewhere map[string]bool
 }
 
 // Needs says which stored rows a reading must be compared with.

@@ -24,7 +24,7 @@ type vacancy struct {
 	// open says that it has left the page, so that any new offer may have taken
 	// its place, and filled that one has.
 	open, filled bool
-	// wanted says that the operator's own change makes it go.
+	// wanted says that the operator's own change makes it go, or that another page has it.
 	wanted bool
 }
 
