@@ -156,6 +156,20 @@ func TestChangedAndNewPagesOfEverySitemapGetTheirTurn(t *testing.T) {
 	})
 }
 
+func TestLargeSitemapsLeaveLinksTheirRoom(t *testing.T) {
+	b := onSQLite(t)
+	b.use(seeded + "max_pages = 30\n")
+	b.site.put("/", links("/hub"))
+	b.site.put("/hub", links("/rides/unlisted"))
+	b.site.rides("/rides/unlisted")
+	b.site.put("/sitemap.xml", index(numbered("SITE/map", 0, 12)...), xmlType)
+	for i := range 12 {
+		b.site.put(fmt.Sprint("/map", i), urlset(numbered("SITE/dead/", 100*i, 100*i+100)...), xmlType)
+	}
+	b.crawl()
+	b.hasRecords("/rides/unlisted")
+}
+
 func TestPagingCostsNoDepth(t *testing.T) {
 	for name, pager := range map[string]func(n int) string{
 		"link":    func(n int) string { return fmt.Sprintf(`<link rel=next href="/list?from=%d">`, n+1) },

@@ -149,6 +149,9 @@ func (a *Admission) add(item Item, key string) {
 	if item.Budgeted {
 		a.Discovered++
 	}
+	if item.Budgeted && item.linked {
+		a.Linked++
+	}
 	a.Counts.Queued++
 	a.Queued++
 	a.Added = append(a.Added, Entry{Item: item, Key: key, Place: item.place(a.Counts.Queued)})

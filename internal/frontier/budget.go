@@ -28,16 +28,17 @@ func (h HostCrawl) OverBudget(first Item) Refused {
 	return Refused{first, reason.OverBudget, fmt.Sprintf("this and all further links: the budget is %d pages", h.Scope.MaxPages)}
 }
 
-// hasRoom reports whether the frontier takes a further link. It bounds what an endless site can queue.
+// hasRoom reports whether the frontier takes a further link. It bounds what an endless
+// site can queue, and leaves links their room however much its sitemaps list.
 func (h HostCrawl) hasRoom(u weburl.URL) bool {
 	budget := int64(h.Scope.MaxPages)
 	switch spare := min(budget, 10_000) + 50; {
-	case h.Discovered < budget+spare:
+	case h.Linked < budget+spare:
 		return true
-	case h.Discovered < budget+2*spare:
+	case h.Linked < budget+2*spare:
 		return !h.Yields.barren(u, trial)
 	default:
-		return h.Discovered < budget+3*spare && h.Yields.pays(u)
+		return h.Linked < budget+3*spare && h.Yields.pays(u)
 	}
 }
 

@@ -38,6 +38,8 @@ type Counts struct {
 	// that were requested. Over says that it has turned one away.
 	Discovered, Spent int64
 	Over              bool
+	// Linked counts those of Discovered that a link led to.
+	Linked int64
 	// Unread counts the pages left out that have never been read, and TooDeep the noted links past the depth.
 	Unread, TooDeep int64
 }

@@ -38,13 +38,13 @@ func (s Frontier) Work(ctx context.Context, host string) (work Work, err error) 
 		askOptOuts(t, host, &work.OptOuts)
 		work.Profile, work.Now, work.Host.Name = profileInForce(t), t.now(), host
 		h, crawl := &work.HostCrawl, &work.Crawl
-		t.row(`SELECT s.id, s.scope, s.stage, s.gave_up, s.over_budget, s.discovered, s.spent, s.too_deep, s.yields,
+		t.row(`SELECT s.id, s.scope, s.stage, s.gave_up, s.over_budget, s.discovered, s.linked, s.spent, s.too_deep, s.yields,
 			c.id, c.key, c.started_at, count(*) OVER () - 1,
 			EXISTS (SELECT 1 FROM hidden WHERE host = s.host) OR EXISTS (SELECT 1 FROM import_steps WHERE host = s.host)
 			OR EXISTS (SELECT 1 FROM rule_files WHERE host = s.host AND unapplied)
 			FROM host_crawls s JOIN crawls c ON c.id = s.crawl WHERE s.host = ? AND NOT s.done AND c.alive_until > ? AND c.state = 'running'
 			ORDER BY s.turn_at, s.id LIMIT 1`, host, t.now())(
-			&h.ID, asJSON{&h.Scope}, &h.Stage, &h.GaveUp, &h.Over, &h.Discovered, &h.Spent, &h.TooDeep, asJSON{&h.Yields},
+			&h.ID, asJSON{&h.Scope}, &h.Stage, &h.GaveUp, &h.Over, &h.Discovered, &h.Linked, &h.Spent, &h.TooDeep, asJSON{&h.Yields},
 			&crawl.ID, &crawl.Key, &crawl.StartedAt, &work.Rivals, &work.Backlog)
 		h.Host, h.Crawl = host, crawl.ID
 	})

@@ -121,9 +121,9 @@ func (q *queue) isEmpty() bool { return q.candidates.Empty() }
 func (q *queue) ask(t *tx, h frontier.HostCrawl) {
 	q.HostCrawl, q.Known = h, map[string]frontier.Entry{}
 	t.later(func(scan scanner) {
-		scan(&q.Queued, &q.Settled, &q.Read, &q.Discovered, &q.Spent, &q.Unread, &q.TooDeep, &q.Over, &q.GaveUp)
+		scan(&q.Queued, &q.Settled, &q.Read, &q.Discovered, &q.Linked, &q.Spent, &q.Unread, &q.TooDeep, &q.Over, &q.GaveUp)
 	},
-		`SELECT queued, settled, was_read, discovered, spent, unread, too_deep, over_budget, gave_up FROM host_crawls WHERE id = ? FOR UPDATE`, h.ID)
+		`SELECT queued, settled, was_read, discovered, linked, spent, unread, too_deep, over_budget, gave_up FROM host_crawls WHERE id = ? FOR UPDATE`, h.ID)
 	if q.isEmpty() {
 		return
 	}
@@ -170,8 +170,8 @@ func (q *queue) admit(t *tx) frontier.Admission {
 		logRefused(t, q.HostCrawl, r)
 	}
 	if a.Counts != q.Counts {
-		t.exec(`UPDATE host_crawls SET queued = ?, discovered = ?, unread = ?, too_deep = ?, over_budget = ?, done = done AND ? WHERE id = ?`,
-			a.Counts.Queued, a.Discovered, a.Unread, a.TooDeep, a.Over, a.Queued == 0, q.ID)
+		t.exec(`UPDATE host_crawls SET queued = ?, discovered = ?, linked = ?, unread = ?, too_deep = ?, over_budget = ?, done = done AND ? WHERE id = ?`,
+			a.Counts.Queued, a.Discovered, a.Linked, a.Unread, a.TooDeep, a.Over, a.Queued == 0, q.ID)
 	}
 	return a
 }
