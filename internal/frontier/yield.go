@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/digest"
 	"github.com/galateo-crawler/galateo/internal/weburl"
@@ -64,11 +65,16 @@ func (y Yields) anyPays() bool {
 }
 
 // barren reports whether at least so many pages like u have given next to nothing.
-// Filters combine into ever new families, so an untried one goes by all with its path.
+// Filters combine into ever new families, so one that has given nothing goes by all with
+// its path. A single parameter, or a page's number, gets one try.
 func (y Yields) barren(u weburl.URL, least int) bool {
 	family, wider := familyOf(u)
 	own := y.Families[family]
-	return own.poor(least) || own[Nothing] == own.read() && y.Families[wider].poor(2*least)
+	if own.poor(least) || own[Nothing] < own.read() || !y.Families[wider].poor(2*least) {
+		return own.poor(least)
+	}
+	_, number := numbered(u)
+	return own.read() > 0 || number == 1 && strings.Contains(u.PathQuery(), "&")
 }
 
 // Sample is what a page was found to have.
