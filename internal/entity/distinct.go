@@ -42,7 +42,7 @@ func (p *Plans) IsNew(s Showing) bool {
 	}
 	slices.Sort(fees)
 	terms, _ := json.Marshal([]any{s.Price, s.FromPrice, s.HighPrice, s.Currency, s.Period, s.IntroDuration, s.PriceAfter, s.MinimumTerm, fees, s.ValidFrom})
-	named := []string{digest.Of(string(terms), "name", s.Entity, cmp.Or(s.SKU, plain(s.Name)), plain(s.Variant), s.Unit)}
+	named := []string{digest.Of(string(terms), "name", s.Entity, plain(s.Provider), cmp.Or(s.SKU, plain(s.Name)), plain(s.Variant), s.Unit)}
 	var translated []string
 	language := Page{Context: s.Context, URL: s.URL}.language()
 	for _, scope := range []string{s.Entity, s.Context.Translations} {

@@ -139,7 +139,7 @@ func (r *pageReader) identify() {
 			m.Keys = append(m.Keys, m.ownKey())
 		}
 		if mark, ok := marks[m]; ok {
-			m.Keys = append(m.Keys, newKey(byTranslation, m.Family, r.Translations, mark))
+			m.Keys = append(m.Keys, newKey(byTranslation, m.Family, r.Host, r.Translations, mark))
 		}
 		if key := OperatorKey(r.Seed); key != "" && m == main {
 			m.Keys = append(m.Keys, newKey(byOperator, m.Family, key))

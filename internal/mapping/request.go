@@ -64,11 +64,8 @@ func (i Interface) validateRequests() error {
 func (i Interface) validateRow(row map[string]string) (key string, err error) {
 	templates := i.templates()
 	for _, key := range sortedKeys(templates) {
-		// Without rows, braces in a constant are plain text.
-		if i.ForEach != nil || !strings.HasPrefix(key, "constants.") {
-			if err := checkVariables(templates[key], row, i.ForEach != nil); err != nil {
-				return key, err
-			}
+		if err := checkVariables(templates[key], row, i.ForEach != nil); err != nil {
+			return key, err
 		}
 	}
 	one, _ := i.For(row)

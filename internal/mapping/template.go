@@ -85,11 +85,17 @@ func (i Interface) Dated() bool {
 // Secrets returns the texts that may name a variable of the environment.
 func (i Interface) Secrets() []string { return append(slices.Collect(maps.Values(i.Headers)), i.URL) }
 
+// CheckBraces returns a *KeyError for a variable in the URL that nothing fills. It is
+// apart from Validate, since a profile in force may have braces that are meant as such.
+func (i Interface) CheckBraces() error {
+	if written := variable.FindString(i.On(time.Time{}).URL); written != "" && i.ForEach == nil && !strings.Contains(i.URL, "query={") {
+		return keyErrorf("url", "%s needs for_each, or is it one of {date}, {year}, {month} and {day}? A literal brace is %%7B", written)
+	}
+	return nil
+}
+
 // checkVariables refuses what a row leaves open, other than dates.
 func checkVariables(text string, row map[string]string, hasRows bool) error {
-	if strings.Contains(text, "query={") && !hasRows {
-		return nil // GraphQL
-	}
 	for _, match := range variable.FindAllStringSubmatch(text, -1) {
 		_, isDate := dateLayouts[match[1]]
 		switch value := row[match[1]]; {
@@ -98,9 +104,7 @@ func checkVariables(text string, row map[string]string, hasRows bool) error {
 		case value != "" && match[2] == "":
 		case !isDate && hasRows:
 			return fmt.Errorf("%s has no value", match[0])
-		case !isDate:
-			return fmt.Errorf("%s needs for_each, or is it one of {date}, {year}, {month} and {day}?", match[0])
-		case match[2] != "" && match[3] == "" && (match[1] == "month" || match[1] == "year"):
+		case isDate && match[2] != "" && match[3] == "" && (match[1] == "month" || match[1] == "year"):
 			return errors.New(match[0] + " needs a unit: d for days, or m for months")
 		}
 	}

@@ -60,7 +60,7 @@ for_each = [{ id = 1, note = "x" }]
 }
 
 func TestAnInterfaceMayBeWrittenInline(t *testing.T) {
-	p, err := Parse([]byte("[[site]]\ninterface = { url = 'https://a.example/?query={rides}', format = 'csv' }"))
+	p, err := ParseNew([]byte("[[site]]\ninterface = { url = 'https://a.example/?query={rides}', format = 'csv' }"))
 	require.NoError(t, err)
 	assert.Equal(t, "a.example", p.Sites[0].Sources()[0].Name)
 	_, err = Parse([]byte("[[site]]\ninterface = { url = 'https://a.example/', formt = 'csv' }"))
@@ -86,7 +86,13 @@ func TestFaultsInInterfacesAreNamed(t *testing.T) {
 		plain + "every = '1ms'":                                               "at least 1s",
 		plain + "[[site.interface]]\nurl = 'https://b.example/'":              "a name of its own",
 	} {
-		_, err := Parse([]byte("[[site]]\n[[site.interface]]\n" + mapped + keys))
+		_, err := ParseNew([]byte("[[site]]\n[[site.interface]]\n" + mapped + keys))
 		assert.ErrorContains(t, err, want, keys)
 	}
+}
+
+func TestAProfileInForceKeepsItsBraces(t *testing.T) {
+	p, err := Parse([]byte("[[site]]\n[site.interface]\nurl = 'https://a.example/?fields=rides{name}'\n" + mapped))
+	require.NoError(t, err)
+	assert.Equal(t, "https://a.example/?fields=rides{name}", p.Sites[0].On(time.Now()).Interface.URL)
 }

@@ -18,7 +18,9 @@ func parseNew(text []byte, readFile func(name string) ([]byte, error)) (Profile,
 	var c checker
 	for i, site := range p.Sites {
 		for j, written := range site.Interfaces {
-			c.check(interfaceKey(fmt.Sprintf("site[%d]", i+1), j, len(site.Interfaces)), mapping.CheckProperties(written.Fields, written.Constants))
+			key := interfaceKey(fmt.Sprintf("site[%d]", i+1), j, len(site.Interfaces))
+			c.check(key, written.CheckBraces())
+			c.check(key, mapping.CheckProperties(written.Fields, written.Constants))
 		}
 		for j, rule := range site.Rules {
 			c.check(fmt.Sprintf("site[%d].rule[%d]", i+1, j+1), mapping.CheckProperties(rule.Fields, rule.Constants))
