@@ -109,6 +109,8 @@ services:
     <<: *galateo
     restart: unless-stopped
     stop_grace_period: 30s
+    # The API's settings, and the variables that the profile names by {env:NAME}.
+    env_file: &bot-env [{ path: bot.env, required: false }]
     environment:
       <<: *galateo-environment
       GALATEO_LISTEN: 0.0.0.0:8080
@@ -125,7 +127,7 @@ services:
   web:
     <<: *worker
     build: .
-    ports: ["127.0.0.1:8080:8080", "127.0.0.1:8081:8081"]
+    ports: ["127.0.0.1:8080:8080", "127.0.0.1:8081:8081", "127.0.0.1:8082:8082"]
 
   # A worker with Chromium, which alone takes the pages that are rendered.
   renderer:
@@ -144,6 +146,7 @@ services:
     profiles: [tools]
     entrypoint: [starter]
     environment: *galateo-environment
+    env_file: *bot-env
     # An opt-out must not wait for Temporal.
     depends_on:
       postgres: { condition: service_healthy }

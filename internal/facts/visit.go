@@ -111,7 +111,8 @@ func (v Visit) Forbidden(page Page, links string) Diff {
 }
 
 func (v Visit) withdraw(d *Diff, why reason.Reason) {
-	stands := v.Page.Key != "" && (v.Page.WithdrawnAt.IsZero() || FateOf(why) == Erase)
+	// What is kept of a page that is only gone must go once it is forbidden.
+	stands := v.Page.Key != "" && (v.Page.WithdrawnAt.IsZero() || FateOf(why) == Erase || why.Forbids() && !v.Page.Outcome.Forbids())
 	// A file that only redirects has no page of its own.
 	if stands || v.Item.Kind == frontier.Interface {
 		d.Withdrawals = append(d.Withdrawals, Withdrawal{Key: v.Item.Key(), Reason: why})

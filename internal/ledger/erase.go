@@ -116,9 +116,15 @@ func eraseCovered(ctx context.Context, s *store.Store, target weburl.Target, hos
 
 // Forget erases a host's data, and puts the decision on record.
 func Forget(ctx context.Context, s *store.Store, d store.Decision) error {
-	hosts, err := hideTarget(ctx, s, weburl.Target{Host: d.Host}, d)
+	// What a worker would not find after an interruption goes first.
+	target := weburl.Target{Host: d.Host}
+	abroad, err := hide(ctx, s, d.Host, true, coveredBy(target, d.Reason))
+	if err != nil {
+		return err
+	}
+	hosts, err := hideTarget(ctx, s, target, d)
 	if err == nil {
-		err = Finish(ctx, s, hosts...)
+		err = Finish(ctx, s, append(hosts, abroad...)...)
 	}
 	if err != nil {
 		return err

@@ -144,7 +144,7 @@ func judged(pages []store.Address, judge func(weburl.URL) reason.Reason) map[rea
 		if why == "" && !page.Parent.IsZero() {
 			why = judge(page.Parent)
 		}
-		if why != "" && (!page.Withdrawn || facts.FateOf(why) == facts.Erase) {
+		if why != "" {
 			keys[why] = append(keys[why], page.Key)
 		}
 	}

@@ -12,9 +12,8 @@ type Sources struct{ *core }
 
 // DataSource is the URL of some data, and the key of a page that has used it.
 type DataSource struct {
-	Page      string
-	URL       weburl.URL
-	Withdrawn bool
+	Page string
+	URL  weburl.URL
 }
 
 // PageSources is the data that a page has just been built from.
@@ -35,9 +34,9 @@ func (s Sources) Of(ctx context.Context, u weburl.URL, page string) (sources []D
 }
 
 func loadSources(t *tx, condition string, args ...any) (sources []DataSource) {
-	for scan := range t.rows(`SELECT s.page, s.url, p.withdrawn_at > 0 FROM page_sources s JOIN pages p ON p.key = s.page WHERE `+condition, args...) {
+	for scan := range t.rows(`SELECT s.page, s.url FROM page_sources s JOIN pages p ON p.key = s.page WHERE `+condition, args...) {
 		var source DataSource
-		scan(&source.Page, &source.URL, &source.Withdrawn)
+		scan(&source.Page, &source.URL)
 		sources = append(sources, source)
 	}
 	return sources

@@ -114,6 +114,8 @@ func (sw *sweep) plan(steps *steps) {
 }
 
 func (sw *sweep) withdraw(t *tx, table, subject, published, hidden string, ids []string) {
+	// A crawl of another host may have taken some to their new address meanwhile.
+	ids = column[string](t, `SELECT id FROM `+table+` WHERE id IN (?) AND page || '' IN (?)`, ids, sw.pages)
 	t.exec(`INSERT INTO changes (at, kind, subject, types, item, host, page, url, reason, old_value, new_value)
 		SELECT ?, 'withdrawn', `+subject+`, f.id, p.host, p.key, p.url, ?, '', '' FROM `+table+` f JOIN pages p ON p.key = f.page
 		WHERE f.id IN (?) AND f.withdrawn_at = 0 AND `+published+` ORDER BY f.page, f.position`, t.now(), sw.why, ids)

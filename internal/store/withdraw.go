@@ -17,7 +17,6 @@ type Withdrawals struct{ *core }
 type Address struct {
 	Key         string
 	URL, Parent weburl.URL
-	Withdrawn   bool
 }
 
 // Addresses returns a host's pages, unless onlyAbroad is set, and the pages on
@@ -28,13 +27,13 @@ func (s Withdrawals) Addresses(ctx context.Context, host string, onlyAbroad bool
 		ask := func(condition string, args ...any) {
 			t.later(func(scan scanner) {
 				var a Address
-				if scan(&a.Key, &a.URL, &a.Parent, &a.Withdrawn); a.URL.Host() == host || a.Parent.Host() == host {
+				if scan(&a.Key, &a.URL, &a.Parent); a.URL.Host() == host || a.Parent.Host() == host {
 					list = append(list, a)
 				}
-			}, `SELECT key, url, parent, withdrawn_at > 0 FROM pages WHERE `+condition, args...)
+			}, `SELECT key, url, parent FROM pages WHERE `+condition, args...)
 		}
 		for _, source := range loadSources(t, `s.host = ?`, host) {
-			list = append(list, Address{Key: source.Page, URL: source.URL, Withdrawn: source.Withdrawn})
+			list = append(list, Address{Key: source.Page, URL: source.URL})
 		}
 		if !onlyAbroad {
 			ask(`host = ?`, host)
