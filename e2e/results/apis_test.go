@@ -238,3 +238,16 @@ func TestTheFeedTellsAReaderWhoHasFallenBehind(t *testing.T) {
 		require.Equal(b, []string{fmt.Sprint(cursors[1])}, b.query(`SELECT cursor FROM feed_horizon`))
 	})
 }
+
+func TestADatedMappingIsTheSameEveryDay(t *testing.T) {
+	onBothStores(t, func(b *bot) {
+		b.use("[[site]]\n[site.interface]\nurl = 'SITE/tickets?day={date}'\nformat = 'json'\nfields = { name = 'title', price = 'chf' }\n" +
+			"constants = { currency = 'CHF', description = 'as of {date}' }\n")
+		b.site.put("/tickets", `[{"title":"Day","chf":42}]`)
+		b.crawl()
+		b.approve("Day")
+		b.site.put("/tickets", `[{"title":"Day","chf":43}]`)
+		b.crawl()
+		b.hasOffers("Day 43.00 verified")
+	})
+}

@@ -45,7 +45,7 @@ func NewExtractor(p *profile.Profile, site profile.Site) *Extractor {
 		e.rulePages, e.Rules[rule.Name] = append(e.rulePages, pages), RuleFingerprint(site, rule)
 	}
 	if m := site.Interface; m != nil && (len(m.Fields) > 0 || m.Cents) {
-		values, _ := json.Marshal([]any{m.Format, m.Items, m.Fields, m.Constants, m.DecimalMark, m.Cents})
+		values, _ := json.Marshal([]any{m.Format, m.Items, m.Fields, m.Match, site.WrittenConstants(), m.DecimalMark, m.Cents})
 		e.Mapping = digest.Of(site.Entry(), string(values))
 	}
 	settings, _ := json.Marshal([]any{e.filter, site.Rules, site.PricePages, site.Interface, site.Provider, site.AcceptLanguage, site.TimeZone, p.Bot.Token, p.Bot.Purposes})

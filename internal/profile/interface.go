@@ -136,6 +136,17 @@ func (s Site) On(now time.Time) Site {
 	return s
 }
 
+// WrittenConstants returns those of a source's interface with their variables still
+// open, so they are the same for every row and day.
+func (s Site) WrittenConstants() map[string]string {
+	for _, written := range s.Interfaces {
+		if written.Name == s.Interface.Name {
+			return written.Constants
+		}
+	}
+	return nil
+}
+
 // InterfaceURL returns where a source's interface starts, if it has one.
 func (s Site) InterfaceURL() (weburl.URL, bool) {
 	if s.Interface == nil {
