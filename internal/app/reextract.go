@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/galateo-crawler/galateo/internal/document"
+	"github.com/galateo-crawler/galateo/internal/entity"
 	"github.com/galateo-crawler/galateo/internal/facts"
 	"github.com/galateo-crawler/galateo/internal/frontier"
 	"github.com/galateo-crawler/galateo/internal/ledger"
@@ -103,6 +104,10 @@ func (r *reextractor) read(stored store.Rereading) (_ facts.Reading, skipped str
 	}
 	capture := document.Capture{URL: page.URL, Kind: page.Kind, Header: stored.Kept.Header, Body: document.File(body), Now: page.CheckedAt,
 		Seed: page.Extractor.Seeded, WithoutMarkup: !page.Alternate.IsZero() && !page.AlternateFailed && !page.AlternateShared}
+	var before entity.Context
+	if entity.Decode(page.Context, &before) == nil && before.SeedVia != "" {
+		capture.Via = []string{before.SeedVia}
+	}
 	if stored.Kept.Rendered {
 		capture.Rendered = &document.Rendered{Refused: page.Notes.Refused}
 	}
