@@ -97,5 +97,8 @@ func (s sample) steadyRate(pace time.Duration) float64 {
 			pages++
 		}
 	}
+	if span <= 0 {
+		return 0 // the hosts were never all at work together
+	}
 	return float64(pages) / span.Seconds()
 }
