@@ -29,7 +29,7 @@ func TestListsArePagedAndSearched(t *testing.T) {
 		for _, price := range []string{"10.00", "90.00"} {
 			page := plan("Überall", price)
 			for i := range pageSize + 9 {
-				page += plan(fmt.Sprint("Plan ", i), price)
+				page += plan(fmt.Sprint("Plan n", i), price)
 			}
 			site.Serve("/", page)
 			d.crawl(site.URL("/"))
@@ -44,7 +44,7 @@ func TestListsArePagedAndSearched(t *testing.T) {
 			require.Len(t, slices.Compact(names), pageSize+10)
 			require.Equal(t, site.URL("/"), first.Find("a.url").AttrOr("href", ""))
 			require.NotEmpty(t, first.Find("tbody .time").First().Text())
-			require.Equal(t, []string{"Plan 42"}, texts(d.get(path+"?q=PLAN+42").Find(".name")))
+			require.Equal(t, []string{"Plan n42"}, texts(d.get(path+"?q=PLAN+N42").Find(".name")))
 			require.Equal(t, []string{"Überall"}, texts(d.get(path+"?q="+url.QueryEscape("über")).Find(".name")))
 			require.Empty(t, d.get(path+"?host=example.ch").Find(".name").Nodes)
 		}
