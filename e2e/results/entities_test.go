@@ -105,10 +105,10 @@ func TestOneEntityForAParkInTwoLanguages(t *testing.T) {
 		b.site.put("/", links("/f", "/rad", "/roue"), "tdm-reservation: 1")
 		b.crawlUnmerged()
 		for _, view := range []string{"current_entities", "opening_hours"} {
-			require.NotRegexp(b, `031 1|Ins|09:00|Tageskarte`, b.query(`SELECT * FROM `+view), "before any upkeep")
+			require.NotRegexp(b, `\b031 1\b|Ins|09:00|Tageskarte`, b.query(`SELECT * FROM `+view), "before any upkeep")
 		}
 		require.NoError(b, b.store.Entities.Refresh(b.Context()))
-		require.NotRegexp(b, `031 1|"Ins"|14:00`, b.dump())
+		require.NotRegexp(b, `\b031 1\b|"Ins"|14:00`, b.dump())
 		entities = b.entities()
 		require.Equal(b, seeland.Get("id").Str, entities["Le Lac"].Get("id").Str)
 		require.Equal(b, "031 2", entities["Le Lac"].Get("data.telephone").Str)

@@ -88,7 +88,7 @@ func TestALargeFileIsStoredInStepsThatSurviveACrash(t *testing.T) {
 		require.ErrorContains(b, ledger.Repair(b.Context(), b.store), "crash")
 		require.Empty(b, b.query(`SELECT key FROM hidden`), "it holds up no other host")
 		mend()
-		require.Empty(b, b.crawl(), "it is not downloaded again")
+		require.Empty(b, b.crawlUnmerged(), "it is not downloaded again")
 		require.Equal(b, []string{"10.00 1200"}, b.shownPrices())
 		require.Empty(b, b.attention().Importing)
 
@@ -96,9 +96,13 @@ func TestALargeFileIsStoredInStepsThatSurviveACrash(t *testing.T) {
 		mend = b.failOn("offers", "NEW.position = 1100")
 		b.crash()
 		require.Equal(b, []string{"10.00 1200"}, b.shownPrices(), "the old file stands until the new one is whole")
+		require.NoError(b, b.store.Entities.RefreshIfIdle(b.Context()))
+		require.Empty(b, b.query(`SELECT id FROM current_entities`), "merging waits for the import")
 		mend()
 		require.NoError(b, ledger.Repair(b.Context(), b.store))
 		require.Equal(b, []string{"11.00 1200"}, b.shownPrices())
+		require.NoError(b, b.store.Entities.RefreshIfIdle(b.Context()))
+		require.Len(b, b.query(`SELECT id FROM current_entities`), rows)
 		b.requireReplay()
 	})
 }

@@ -40,11 +40,12 @@ func (w *working) chores() []*chore {
 		chores = append(chores, &chore{name: "run schedules", run: w.runSchedules})
 	}
 	return append(chores, []*chore{
+		{name: "follow the heap", run: func(context.Context) error { limitMemory(w.Slots); return nil }},
 		{name: "report as alive", every: 2 * time.Second, run: w.announce},
 		{name: "follow the clock back", every: 2 * time.Second, run: w.Store.Rewind},
 		{name: "restore hosts", every: 2 * time.Second, run: w.restoreHosts},
 		{name: "finish withdrawals and imports", every: 5 * time.Second, run: func(ctx context.Context) error { return ledger.Repair(ctx, w.Store) }},
-		{name: "merge entities", every: 2 * time.Second, run: w.Store.Entities.Refresh},
+		{name: "merge entities", every: 2 * time.Second, run: w.Store.Entities.RefreshIfIdle},
 		{name: "note what needs a person", every: 2 * time.Second, run: w.noteAttention},
 		{name: "deliver to webhooks", every: time.Second, run: w.deliver},
 		{name: "prune the log", every: 10 * time.Minute, run: w.Store.Prune},

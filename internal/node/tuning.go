@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"go.temporal.io/sdk/worker"
 
@@ -23,15 +24,22 @@ func TuneCollector() {
 
 // tuneProcess is for a process that runs a worker with so many slots.
 func tuneProcess(slots int) {
-	// A soft limit: near it the collector works harder, and nothing fails.
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(240<<20 + max(slots, DefaultSlots)*200<<10))
-	}
+	limitMemory(slots)
 	// Idle hosts beyond this many leave memory. The process's first worker fixes
 	// the size, and the embedded Temporal starts one of its own.
 	worker.SetStickyWorkflowCacheSize(slots + 200)
 	// Otherwise the SDK hashes the whole executable at each start.
 	worker.SetBinaryChecksum(home.Version())
+}
+
+// limitMemory sets a soft limit: near it the collector works harder, and nothing fails.
+// It stays clear of what is in use, or a large file would keep the collector running.
+func limitMemory(slots int) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		debug.SetMemoryLimit(int64(max(240<<20+max(slots, DefaultSlots)*200<<10, 2*int(live[0].Value.Uint64()))))
+	}
 }
 
 // SpareMemory makes the collector keep the heap close to what is in use, until

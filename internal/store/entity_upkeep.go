@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,10 @@ const (
 	upkeepChunk = 250
 )
 
-var errUpkeepLost = errors.New("another process has taken over the upkeep of entities")
+var (
+	errUpkeepLost = errors.New("another process has taken over the upkeep of entities")
+	errImporting  = errors.New("an import is under way")
+)
 
 // upkeep brings entities in line with records, in two steps: a queued page's
 // mentions are read anew, and the statements that this touches are merged anew.
@@ -27,16 +31,29 @@ var errUpkeepLost = errors.New("another process has taken over the upkeep of ent
 type upkeep struct {
 	*core
 	token string
+	// yields makes it stop for an import, which needs the same writer.
+	yields bool
 }
 
 // Refresh works off the pages that are queued so far. List, Hours and
 // DistinctOffers call it first, and it costs one query if there is nothing to do.
 func (s Entities) Refresh(ctx context.Context) error {
-	u, horizon := upkeep{s.core, newID()}, int64(-1)
-	for {
+	return upkeep{core: s.core, token: newID()}.refresh(ctx)
+}
+
+// RefreshIfIdle is Refresh for when nobody waits. It leaves the rest for later once a large file is being stored.
+func (s Entities) RefreshIfIdle(ctx context.Context) error {
+	if err := (upkeep{core: s.core, token: newID(), yields: true}).refresh(ctx); !errors.Is(err, errImporting) {
+		return err
+	}
+	return nil
+}
+
+func (u upkeep) refresh(ctx context.Context) error {
+	for horizon := int64(-1); ; {
 		var first, last int64
 		var unmerged bool
-		err := s.read(ctx, func(t *tx) {
+		err := u.read(ctx, func(t *tx) {
 			t.row(`SELECT coalesce((SELECT min(id) FROM entity_queue), 0), coalesce((SELECT max(id) FROM entity_queue), 0),
 				EXISTS (SELECT 1 FROM statements WHERE state > 0)`)(&first, &last, &unmerged)
 		})
@@ -101,19 +118,22 @@ func (u upkeep) renew(ctx context.Context) {
 func (u upkeep) commit(ctx context.Context, fn func(*tx)) error { return u.lease(ctx, false, fn) }
 
 func (u upkeep) lease(ctx context.Context, take bool, fn func(*tx)) error {
-	lost := false
+	var refusal error
 	err := u.write(ctx, func(t *tx) {
 		var held string
-		t.row(`SELECT value FROM settings WHERE name = 'entity_upkeep' FOR UPDATE`)(&held)
+		var importing bool
+		t.row(`SELECT value, EXISTS (SELECT 1 FROM import_steps) FROM settings WHERE name = 'entity_upkeep' FOR UPDATE`)(&held, &importing)
 		holder, since, _ := strings.Cut(held, " ")
 		renewed, _ := strconv.ParseInt(since, 10, 64)
-		if lost = holder != u.token && (!take || t.now().Sub(time.UnixMilli(renewed)).Abs() < upkeepLease); !lost {
+		switch refusal = nil; {
+		case u.yields && importing:
+			refusal = errImporting
+		case holder != u.token && (!take || t.now().Sub(time.UnixMilli(renewed)).Abs() < upkeepLease):
+			refusal = errUpkeepLost
+		default:
 			t.exec(`UPDATE settings SET value = ? WHERE name = 'entity_upkeep'`, u.token+" "+strconv.FormatInt(t.now().UnixMilli(), 10))
 			fn(t)
 		}
 	})
-	if err == nil && lost {
-		return errUpkeepLost
-	}
-	return err
+	return cmp.Or(err, refusal)
 }
