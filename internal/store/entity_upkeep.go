@@ -122,7 +122,7 @@ func (u upkeep) lease(ctx context.Context, take bool, fn func(*tx)) error {
 	err := u.write(ctx, func(t *tx) {
 		var held string
 		var importing bool
-		t.row(`SELECT value, EXISTS (SELECT 1 FROM import_steps) FROM settings WHERE name = 'entity_upkeep' FOR UPDATE`)(&held, &importing)
+		t.row(`SELECT value, (SELECT min(import) FROM import_steps) IS NOT NULL FROM settings WHERE name = 'entity_upkeep' FOR UPDATE`)(&held, &importing)
 		holder, since, _ := strings.Cut(held, " ")
 		renewed, _ := strconv.ParseInt(since, 10, 64)
 		switch refusal = nil; {
