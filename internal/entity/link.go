@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
 )
 
 // stub returns as much of an item as names it.
@@ -23,9 +25,9 @@ func (m *Mention) setLink(property string, value any, hashes []string) {
 	}
 	var list []any
 	if m.Links[property] != nil {
-		list = values(m.Data[property])
+		list = extract.Values(m.Data[property])
 	}
-	m.Data[property], m.Links[property] = unwrap(append(list, value)), append(m.Links[property], hashes)
+	m.Data[property], m.Links[property] = extract.Unwrap(append(list, value)), append(m.Links[property], hashes)
 }
 
 func (m *Mention) linkTo() []string {
@@ -36,7 +38,7 @@ func (m *Mention) linkTo() []string {
 // link notes where each of a property's values leads. A thing that is described
 // in place becomes a mention of its own.
 func (r *pageReader) link(m *Mention, property string, value any) {
-	for _, member := range values(value) {
+	for _, member := range extract.Values(value) {
 		item, isItem := member.(map[string]any)
 		if written := text(member); strings.Contains(written, "://") {
 			item = map[string]any{"@id": written, "url": written}
@@ -112,7 +114,7 @@ type finder func(hash string) (Summary, bool)
 // resolved returns a property with its references filled in, and the record that
 // this took data from. The members of a list only get their entity's ID.
 func (m *Mention) resolved(property string, find finder) (value any, via string) {
-	list := slices.Clone(values(m.Data[property]))
+	list := slices.Clone(extract.Values(m.Data[property]))
 	for i, hashes := range m.Links[property] {
 		for _, hash := range hashes {
 			target, found := find(hash)
@@ -137,5 +139,5 @@ func (m *Mention) resolved(property string, find finder) (value any, via string)
 			break
 		}
 	}
-	return unwrap(list), via
+	return extract.Unwrap(list), via
 }

@@ -127,7 +127,7 @@ func (e *Merged) readHours(group []*Mention, year int) {
 			if stated[m.URL] == nil {
 				stated[m.URL], sources = map[string]any{}, append(sources, m)
 			}
-			stated[m.URL][property] = append(values(stated[m.URL][property]), values(m.Data[property])...)
+			stated[m.URL][property] = append(extract.Values(stated[m.URL][property]), extract.Values(m.Data[property])...)
 		}
 	}
 	var schedules []hours.Schedule

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
 )
 
 // Trait is a reason for doubt. Two things that both have a trait of one kind and
@@ -101,7 +103,7 @@ func (r *pageReader) traitsOf(m *Mention, isMain bool, park *Mention) (traits []
 
 // parentsOf returns the places that a ride names as its own, and else the page's only park.
 func (r *pageReader) parentsOf(m, park *Mention) (parents []map[string]any) {
-	for _, value := range values(m.Data[parentProperty]) {
+	for _, value := range extract.Values(m.Data[parentProperty]) {
 		item, ok := value.(map[string]any)
 		switch written := text(value); {
 		case ok && isReference(item) && r.described[text(item["@id"])] != nil:

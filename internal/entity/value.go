@@ -9,25 +9,13 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
 )
-
-func values(value any) []any {
-	if list, ok := value.([]any); ok || value == nil {
-		return list
-	}
-	return []any{value}
-}
-
-func unwrap(list []any) any {
-	if len(list) == 1 {
-		return list[0]
-	}
-	return list
-}
 
 // texts returns those of a property's values that are text or numbers.
 func texts(value any) (list []string) {
-	for _, member := range values(value) {
+	for _, member := range extract.Values(value) {
 		switch v := member.(type) {
 		case string:
 			list = append(list, v)
@@ -60,7 +48,7 @@ const maxLabel = 2000
 
 // items returns those of a property's values that are items.
 func items(value any) (list []map[string]any) {
-	for _, member := range values(value) {
+	for _, member := range extract.Values(value) {
 		if item, ok := member.(map[string]any); ok {
 			list = append(list, item)
 		}

@@ -52,7 +52,7 @@ func (f Filter) Apply(records []Record) (kept []Record, dropped map[string]int) 
 // hasType reports whether an item is of one of the types or their subtypes. A
 // type from another vocabulary counts by the last part of its IRI.
 func hasType(item map[string]any, wanted ...string) bool {
-	for _, value := range valuesOf(item["@type"]) {
+	for _, value := range Values(item["@type"]) {
 		typ := scalarText(value)
 		name := localName(typ)
 		for _, w := range wanted {

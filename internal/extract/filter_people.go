@@ -69,7 +69,7 @@ func (p people) note(item map[string]any) {
 		if !personalRoles(property) {
 			continue
 		}
-		for _, value := range valuesOf(values) {
+		for _, value := range Values(values) {
 			if id := referredID(value); id != "" {
 				p.inRole[id] = true
 			}

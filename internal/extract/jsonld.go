@@ -136,9 +136,9 @@ var expandOptions = &ld.JsonLdOptions{ProcessingMode: ld.JsonLd_1_1}
 
 // emitNodes makes a record of each top-level node and member of a graph.
 func (r *reading) emitNodes(expanded any) error {
-	for _, value := range valuesOf(expanded) {
+	for _, value := range Values(expanded) {
 		node, _ := value.(map[string]any)
-		members := slices.Concat(valuesOf(node["@graph"]), valuesOf(node["@included"]))
+		members := slices.Concat(Values(node["@graph"]), Values(node["@included"]))
 		delete(node, "@graph")
 		delete(node, "@included")
 		item, err := r.compact(node)

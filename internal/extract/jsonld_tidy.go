@@ -89,7 +89,7 @@ func tidyKeyword(object map[string]any, keyword, alias string) {
 	}
 	delete(object, alias)
 	delete(object, keyword)
-	for _, member := range valuesOf(value) {
+	for _, member := range Values(value) {
 		if text := strings.TrimSpace(scalarText(member)); text != "" {
 			appendValue(object, keyword, text)
 			if keyword == "@id" {
@@ -124,7 +124,7 @@ func storableNumber(number json.Number) any {
 // context applies an object's @context. Every document starts from schema.org's,
 // so one named by URL adds nothing: it is schema.org's, or cannot be fetched.
 func (r *reading) context(declared any, active *ld.Context) (*ld.Context, error) {
-	for _, entry := range valuesOf(declared) {
+	for _, entry := range Values(declared) {
 		terms, _ := entry.(map[string]any)
 		if base, ok := terms["@base"].(string); ok {
 			r.contextTerms -= len(r.base.text) / 16 // resolving takes a pass over the old base

@@ -76,7 +76,7 @@ func labelled(label, text string) string {
 
 // firstText returns the least of a property's values, so that order is no matter.
 func firstText(values any) (least string) {
-	for _, value := range valuesOf(values) {
+	for _, value := range Values(values) {
 		if pair, ok := value.(map[string]any); ok {
 			value = pair["value"] // a PropertyValue
 		}

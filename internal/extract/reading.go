@@ -91,7 +91,7 @@ func (r *reading) add(item map[string]any, property string, value any) error {
 func (r *reading) addType(item map[string]any, iri string) error {
 	const compared = 16
 	name := vocab.TypeName(strings.TrimSpace(iri))
-	if types := valuesOf(item["@type"]); slices.Contains(types[:min(len(types), compared)], any(name)) {
+	if types := Values(item["@type"]); slices.Contains(types[:min(len(types), compared)], any(name)) {
 		return nil
 	}
 	return r.add(item, "@type", name)
@@ -115,8 +115,8 @@ func appendValue(item map[string]any, property string, value any) {
 	}
 }
 
-// valuesOf undoes the unwrapping of single values.
-func valuesOf(value any) []any {
+// Values returns a property's values, of which there may be none, one or several.
+func Values(value any) []any {
 	switch v := value.(type) {
 	case nil:
 		return nil
@@ -126,9 +126,17 @@ func valuesOf(value any) []any {
 	return []any{value}
 }
 
+// Unwrap is the reverse of Values: a single value stands without a list.
+func Unwrap(values []any) any {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return values
+}
+
 func typesOf(item map[string]any) []string {
 	var types []string
-	for _, value := range valuesOf(item["@type"]) {
+	for _, value := range Values(item["@type"]) {
 		if name, ok := value.(string); ok {
 			types = append(types, name)
 		}

@@ -85,7 +85,7 @@ func decodeJSON(text string) (value any, err error) {
 // schemaNodes returns the nodes of expanded RDFa that have a schema.org type,
 // with each reference to a URL replaced by that URL.
 func schemaNodes(expanded any) (nodes []any) {
-	for _, value := range valuesOf(expanded) {
+	for _, value := range Values(expanded) {
 		node := value.(map[string]any)
 		if types := typesOf(node); len(types) > 0 && isSchemaIRI(types[0]) {
 			nodes = append(nodes, rewritten(node, func(_ string, value any) any {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/galateo-crawler/galateo/internal/excerpt"
+	"github.com/galateo-crawler/galateo/internal/extract"
 )
 
 // Properties are those that Read reads.
@@ -25,7 +26,7 @@ func Read(item map[string]any, setting Setting) (schedule Schedule, unread []str
 	var texts []string
 	var specs [2][]map[string]any // regular and special
 	for i, property := range Properties {
-		for _, value := range values(item[property]) {
+		for _, value := range extract.Values(item[property]) {
 			if spec, ok := value.(map[string]any); ok {
 				specs[i/2] = append(specs[i/2], spec)
 			} else if text(value) != "" {
@@ -35,7 +36,7 @@ func Read(item map[string]any, setting Setting) (schedule Schedule, unread []str
 	}
 	words := slices.Clone(texts)
 	for _, spec := range slices.Concat(specs[:]...) {
-		for _, day := range values(spec["dayOfWeek"]) {
+		for _, day := range extract.Values(spec["dayOfWeek"]) {
 			words = append(words, dayName(day))
 		}
 	}
@@ -132,13 +133,6 @@ func unnamedDays(rules Schedule) (closures Schedule) {
 		}
 	}
 	return closures
-}
-
-func values(value any) []any {
-	if list, ok := value.([]any); ok || value == nil {
-		return list
-	}
-	return []any{value}
 }
 
 // text returns a value as text. An item stands for its @id or name.

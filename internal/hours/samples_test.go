@@ -38,7 +38,7 @@ func samplePages(t *testing.T) map[string][]string {
 }
 
 func itemsWithHours(value any) (items []map[string]any) {
-	for _, member := range values(value) {
+	for _, member := range extract.Values(value) {
 		if item, ok := member.(map[string]any); ok {
 			if slices.ContainsFunc(Properties, func(property string) bool { return item[property] != nil }) {
 				items = append(items, item)

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
 )
 
 var (
@@ -24,7 +26,7 @@ func (r specReader) read(spec map[string]any) (c clause, ok bool) {
 	if !ok || !r.weekdays(spec["dayOfWeek"], &c) {
 		return c, false
 	}
-	opens, closes := values(spec["opens"]), values(spec["closes"])
+	opens, closes := extract.Values(spec["opens"]), extract.Values(spec["closes"])
 	c.unknown = len(opens) != len(closes) || len(opens) > maxSpans
 	for i := 0; i < len(opens) && !c.unknown; i++ {
 		if day, ok := r.addSpan(&c, text(opens[i]), text(closes[i])); !ok {
@@ -43,7 +45,7 @@ func (r specReader) weekdays(value any, c *clause) bool {
 	if value == nil {
 		c.weekdays = everyDay
 	}
-	for _, day := range values(value) {
+	for _, day := range extract.Values(value) {
 		name := dayName(day)
 		p := parser{tokens: tokenize(name, r.dialect), dialect: r.dialect}
 		if name == "PublicHolidays" {

@@ -72,7 +72,7 @@ func (b *batch) add(it item, syntax extract.Syntax) {
 		b.unpriced++
 	}
 	var types []string
-	for _, typ := range list(data["@type"]) {
+	for _, typ := range extract.Values(data["@type"]) {
 		types = append(types, fmt.Sprint(typ))
 	}
 	b.records = append(b.records, extract.Record{Types: types, Data: data, Syntax: syntax})
@@ -108,7 +108,7 @@ func (b *batch) object(f *field, it item, typ string) (o object, found bool) {
 		values, fromItem := b.property(name, child, it)
 		found = found || fromItem
 		if len(values) > 0 {
-			o[name] = unwrap(values)
+			o[name] = extract.Unwrap(values)
 		}
 	}
 	if len(o) == 0 {
@@ -155,20 +155,6 @@ func (b *batch) property(name string, f *field, it item) (values []any, found bo
 		return []any{clean(f.constant)}, false
 	}
 	return values, len(values) > 0
-}
-
-func unwrap(values []any) any {
-	if len(values) == 1 {
-		return values[0]
-	}
-	return values
-}
-
-func list(value any) []any {
-	if values, ok := value.([]any); ok || value == nil {
-		return values
-	}
-	return []any{value}
 }
 
 // clean folds white space, and makes text fit to be stored.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/galateo-crawler/galateo/internal/extract"
 	"github.com/galateo-crawler/galateo/internal/offer"
 )
 
@@ -112,12 +113,12 @@ func appendObject(o object, property, typ string, value object) {
 	}
 	if len(value) > 0 {
 		value["@type"] = typ
-		o[property] = unwrap(append(list(o[property]), value))
+		o[property] = extract.Unwrap(append(extract.Values(o[property]), value))
 	}
 }
 
 func hasAmount(value any) bool {
-	for _, one := range list(value) {
+	for _, one := range extract.Values(value) {
 		if offer.HasAmount(fmt.Sprint(one)) {
 			return true
 		}
@@ -158,7 +159,7 @@ func joined(value any) any {
 // fromCents moves the decimal point of an offer's whole amounts by two places.
 func fromCents(o object) {
 	for _, property := range []string{"price", "lowPrice", "highPrice", "minPrice", "maxPrice"} {
-		amounts := list(o[property])
+		amounts := extract.Values(o[property])
 		for i, amount := range amounts {
 			if digits := fmt.Sprint(amount); isInteger(digits) {
 				digits = strings.TrimLeft(digits, "0")
@@ -167,10 +168,10 @@ func fromCents(o object) {
 			}
 		}
 		if len(amounts) > 0 {
-			o[property] = unwrap(amounts)
+			o[property] = extract.Unwrap(amounts)
 		}
 	}
-	for _, specification := range list(o["priceSpecification"]) {
+	for _, specification := range extract.Values(o["priceSpecification"]) {
 		if inner, ok := specification.(object); ok {
 			fromCents(inner)
 		}

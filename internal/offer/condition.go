@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
 )
 
 // conditionProperties say who qualifies for a price. Each has words for a value
@@ -42,7 +44,7 @@ func (c condition) and(other condition) condition {
 func conditionOf(o object) (c condition) {
 	var labels []string
 	for _, property := range conditionProperties {
-		for _, value := range list(o[property.name]) {
+		for _, value := range extract.Values(o[property.name]) {
 			label := text(value)
 			if strings.Contains(label, ":") && !strings.Contains(label, " ") || strings.HasPrefix(label, "#") || strings.HasPrefix(label, "/") {
 				label = cmp.Or(lastSegment(strings.TrimRight(label, "/#")), property.unnamed)

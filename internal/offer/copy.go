@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
 )
 
 // DecimalMark is the one property that Read knows and schema.org does not. A
@@ -36,7 +38,7 @@ var (
 const maxValues = 64
 
 func values(value any) []any {
-	all := list(value)
+	all := extract.Values(value)
 	return all[:min(len(all), maxValues)]
 }
 

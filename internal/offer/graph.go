@@ -122,14 +122,6 @@ func (n node) id() string {
 	return id
 }
 
-// list returns a property's values, of which there may be none, one or several.
-func list(value any) []any {
-	if values, ok := value.([]any); ok || value == nil {
-		return values
-	}
-	return []any{value}
-}
-
 func first(value any) any {
 	values, ok := value.([]any)
 	if !ok {

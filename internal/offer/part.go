@@ -3,6 +3,8 @@ package offer
 import (
 	"cmp"
 	"slices"
+
+	"github.com/galateo-crawler/galateo/internal/extract"
 )
 
 // role is what an amount means within its offer.
@@ -51,7 +53,7 @@ func partsOf(offer object) []part {
 	r := partReader{mark: text(offer[DecimalMark])}
 	// A specification without an amount describes the offer's own price.
 	described, eligible := part{}.with(offer), conditionOf(offer)
-	for _, value := range list(offer["priceSpecification"]) {
+	for _, value := range extract.Values(offer["priceSpecification"]) {
 		if spec, _ := value.(object); !(node{own: spec}).has("price", "minPrice", "priceComponent") {
 			described, eligible = described.with(spec), eligible.and(conditionOf(spec))
 		}
@@ -79,7 +81,7 @@ type partReader struct {
 const maxParts = 2 * maxValues
 
 func (r *partReader) readSpecifications(specifications any, around part) {
-	for _, value := range list(specifications) {
+	for _, value := range extract.Values(specifications) {
 		spec, _ := value.(object)
 		p := around.with(spec)
 		if spec["priceComponent"] == nil {
@@ -100,7 +102,7 @@ func (r *partReader) readSpecifications(specifications any, around part) {
 func (r *partReader) readAmounts(o object, described part) {
 	start := len(r.parts)
 	for _, property := range []string{"price", "lowPrice", "minPrice"} {
-		for _, value := range list(o[property]) {
+		for _, value := range extract.Values(o[property]) {
 			written, ok := readPrice(value, r.mark)
 			if !ok {
 				continue

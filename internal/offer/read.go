@@ -50,7 +50,7 @@ type candidate struct {
 
 // readRecord reads a trimmed record: a subject with its offers, or one offer alone.
 func (r *Result) readRecord(record extract.Record, origin Origin) (found []*candidate) {
-	subject, offers := record.Data, list(record.Data["offers"])
+	subject, offers := record.Data, extract.Values(record.Data["offers"])
 	if offers == nil {
 		subject, offers = nil, []any{record.Data}
 	}
@@ -106,7 +106,7 @@ func (o *Offer) readTerms(offer object, eligible condition) {
 	if eligible.text != "" {
 		terms[eligibility] = eligible.text
 	}
-	for _, value := range list(offer["additionalProperty"]) {
+	for _, value := range extract.Values(offer["additionalProperty"]) {
 		term, _ := value.(object)
 		name := text(term["name"])
 		written := strings.TrimSpace(text(term["value"]) + " " + cmp.Or(text(term["unitText"]), text(term["unitCode"])))

@@ -148,7 +148,7 @@ func (t *trimmer) isClaimed(n node) bool {
 
 // collect keeps the offers in value, which may be gathered in aggregates and catalogues.
 func (t *trimmer) collect(value any, around setting, depth int) {
-	for _, item := range list(value) {
+	for _, item := range extract.Values(value) {
 		if !t.spend(objectCost) || depth > maxDepth {
 			return
 		}
@@ -209,7 +209,7 @@ func (t *trimmer) keep(n node, around setting) object {
 
 func (t *trimmer) emit(data object) {
 	var types []string
-	for _, typ := range list(data["@type"]) {
+	for _, typ := range extract.Values(data["@type"]) {
 		types = append(types, text(typ))
 	}
 	t.trimmed = append(t.trimmed, extract.Record{Types: types, Data: data, Syntax: t.record.Syntax, Rule: t.record.Rule})
@@ -226,5 +226,5 @@ func add(o object, property string, value any) {
 		o[property] = value
 		return
 	}
-	o[property] = append(list(o[property]), value)
+	o[property] = append(extract.Values(o[property]), value)
 }
